@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.21)
+project(Whorl VERSION 0.1.0 LANGUAGES C CXX)
+
+option(WHORL_BUILD_TESTS "Build the test suite" OFF)
+option(WHORL_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+
+include(CompilerFlags)
+include(Dependencies)
+
+# One target a folder. A folder sees only the headers of the targets that it links.
+add_subdirectory(options)
+add_subdirectory(fftcore)
+add_subdirectory(solvers)
+add_subdirectory(io)
+add_subdirectory(app)
+
+if(WHORL_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

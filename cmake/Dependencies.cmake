@@ -1,0 +1,92 @@
+# Finds every library before it complains, so that one message names all that are missing.
+# Their Debian packages go to missing-packages.txt, which ./bootstrap reads.
+
+set(missing_names "")
+set(missing_packages "")
+
+macro(whorl_need found name)
+  if(NOT ${found})
+    list(APPEND missing_names "${name}")
+    list(APPEND missing_packages ${ARGN})
+  endif()
+endmacro()
+
+# For libraries that many systems ship without a CMake package.
+function(whorl_find_plain target header)
+  find_path(${target}_INCLUDE_DIR ${header} PATH_SUFFIXES stb HINTS ENV CPATH)
+  set(libraries "")
+  foreach(name IN LISTS ARGN)
+    find_library(${name}_LIBRARY ${name} HINTS ENV LIBRARY_PATH)
+    if(NOT ${name}_LIBRARY)
+      return()
+    endif()
+    list(APPEND libraries ${${name}_LIBRARY})
+  endforeach()
+  if(${target}_INCLUDE_DIR)
+    add_library(${target} INTERFACE IMPORTED)
+    target_include_directories(${target} INTERFACE ${${target}_INCLUDE_DIR})
+    target_link_libraries(${target} INTERFACE ${libraries})
+    set(${target}_FOUND TRUE PARENT_SCOPE)
+  endif()
+endfunction()
+
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI QUIET COMPONENTS C CXX)
+whorl_need(MPI_CXX_FOUND "MPI" libopenmpi-dev openmpi-bin)
+
+find_package(OpenMP QUIET COMPONENTS CXX)
+whorl_need(OpenMP_CXX_FOUND "OpenMP" libomp-dev)
+
+set(HDF5_PREFER_PARALLEL ON)
+find_package(HDF5 1.10 QUIET COMPONENTS C HL)
+if(NOT HDF5_IS_PARALLEL)
+  set(HDF5_FOUND FALSE)
+endif()
+whorl_need(HDF5_FOUND "parallel HDF5 1.10 or later" libhdf5-openmpi-dev)
+
+whorl_find_plain(FFTW3 fftw3.h fftw3 fftw3f)
+whorl_need(FFTW3_FOUND "FFTW3 in double and single precision" libfftw3-dev)
+
+find_package(hwy 1.0 QUIET)
+whorl_need(hwy_FOUND "Highway 1.0 or later" libhwy-dev)
+
+find_package(fmt 8 QUIET)
+whorl_need(fmt_FOUND "fmt 8 or later" libfmt-dev)
+
+find_package(yaml-cpp QUIET)
+whorl_need(yaml-cpp_FOUND "yaml-cpp" libyaml-cpp-dev)
+if(TARGET yaml-cpp AND NOT TARGET yaml-cpp::yaml-cpp) # before 0.8
+  add_library(yaml-cpp::yaml-cpp ALIAS yaml-cpp)
+endif()
+
+find_package(CLI11 2 QUIET)
+whorl_need(CLI11_FOUND "CLI11 2" libcli11-dev)
+
+find_package(nlohmann_json 3 QUIET)
+whorl_need(nlohmann_json_FOUND "nlohmann-json" nlohmann-json3-dev)
+
+find_package(PNG 1.6 QUIET)
+whorl_need(PNG_FOUND "libpng 1.6" libpng-dev)
+
+whorl_find_plain(muParser muParser.h muparser)
+whorl_need(muParser_FOUND "muParser" libmuparser-dev)
+
+whorl_find_plain(xxHash xxhash.h)
+whorl_need(xxHash_FOUND "xxHash 0.8 or later" libxxhash-dev)
+
+whorl_find_plain(stb stb_easy_font.h)
+whorl_need(stb_FOUND "stb (stb_easy_font.h)" libstb-dev)
+
+if(WHORL_BUILD_TESTS)
+  find_package(GTest QUIET)
+  whorl_need(GTest_FOUND "GoogleTest" libgtest-dev)
+endif()
+
+list(JOIN missing_packages " " packages)
+file(WRITE ${PROJECT_BINARY_DIR}/missing-packages.txt "${packages}")
+if(missing_names)
+  list(JOIN missing_names "\n  " names)
+  message(FATAL_ERROR "Whorl needs these libraries, and did not find them:\n  ${names}\n"
+                      "Load their modules, add their prefixes to CMAKE_PREFIX_PATH, "
+                      "or on Debian and Ubuntu:\n  apt-get install ${packages}\n")
+endif()

@@ -1,0 +1,67 @@
+// The few collective operations that code above the transforms needs, and failing together.
+#pragma once
+
+#include <mpi.h>
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <stdexcept>
+#include <string>
+
+namespace whorl::fft {
+
+/// A failure that every rank throws at the same place, so that all can unwind without hanging.
+class CollectiveError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+class OwnedCommunicator;
+
+/// A view of an MPI communicator, which it does not own. All but the accessors are collective, and
+/// reductions leave their result on every rank.
+class Communicator {
+ public:
+  explicit Communicator(MPI_Comm handle);
+
+  MPI_Comm handle() const { return handle_; }
+  int rank() const { return rank_; }
+  int size() const { return size_; }
+  bool is_root() const { return rank_ == 0; }
+
+  void sum(std::span<double> values) const;
+  double sum(double value) const;
+  /// The sum modulo 2^64, which does not depend on the order.
+  std::uint64_t wrapping_sum(std::uint64_t value) const;
+  double max(double value) const;
+  double min(double value) const { return -max(-value); }
+  bool any(bool value) const { return max(value ? 1 : 0) > 0; }
+  std::string broadcast(std::string text, int root = 0) const;
+
+  /// The ranks of the same `colour`, in their present order. Its messages cannot meet this one's.
+  OwnedCommunicator split(int colour) const;
+  /// The ranks that can share memory with this one.
+  OwnedCommunicator split_by_node() const;
+
+  /// Runs `work` on every rank. If it throws on any, every rank throws a CollectiveError with the
+  /// message of the lowest rank that failed.
+  void together(const std::function<void()>& work) const;
+  /// Like together(), but only the root runs `work`.
+  void on_root(const std::function<void()>& work) const;
+
+ private:
+  MPI_Comm handle_;
+  int rank_ = 0;
+  int size_ = 1;
+};
+
+class OwnedCommunicator : public Communicator {
+ public:
+  using Communicator::Communicator;
+  OwnedCommunicator(const OwnedCommunicator&) = delete;
+  OwnedCommunicator& operator=(const OwnedCommunicator&) = delete;
+  ~OwnedCommunicator();
+};
+
+}  // namespace whorl::fft

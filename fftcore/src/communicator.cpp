@@ -1,0 +1,78 @@
+#include "fftcore/communicator.hpp"
+
+#include <new>
+#include <optional>
+#include <utility>
+
+namespace whorl::fft {
+
+Communicator::Communicator(MPI_Comm handle) : handle_(handle) {
+  MPI_Comm_rank(handle, &rank_);
+  MPI_Comm_size(handle, &size_);
+}
+
+void Communicator::sum(std::span<double> values) const {
+  MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_DOUBLE, MPI_SUM,
+                handle_);
+}
+
+double Communicator::sum(double value) const {
+  sum({&value, 1});
+  return value;
+}
+
+std::uint64_t Communicator::wrapping_sum(std::uint64_t value) const {
+  MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_UINT64_T, MPI_SUM, handle_);
+  return value;
+}
+
+double Communicator::max(double value) const {
+  MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, MPI_MAX, handle_);
+  return value;
+}
+
+std::string Communicator::broadcast(std::string text, int root) const {
+  int length = static_cast<int>(text.size());
+  MPI_Bcast(&length, 1, MPI_INT, root, handle_);
+  text.resize(length);
+  MPI_Bcast(text.data(), length, MPI_CHAR, root, handle_);
+  return text;
+}
+
+OwnedCommunicator Communicator::split(int colour) const {
+  MPI_Comm part = MPI_COMM_NULL;
+  MPI_Comm_split(handle_, colour, rank_, &part);
+  return OwnedCommunicator(part);
+}
+
+OwnedCommunicator Communicator::split_by_node() const {
+  MPI_Comm node = MPI_COMM_NULL;
+  MPI_Comm_split_type(handle_, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &node);
+  return OwnedCommunicator(node);
+}
+
+OwnedCommunicator::~OwnedCommunicator() {
+  MPI_Comm owned = handle();
+  MPI_Comm_free(&owned);
+}
+
+void Communicator::together(const std::function<void()>& work) const {
+  std::optional<std::string> failure;
+  try {
+    work();
+  } catch (const std::bad_alloc&) {
+    failure = "out of memory";
+  } catch (const std::exception& error) {
+    failure = error.what();
+  }
+  const int first_failed = static_cast<int>(min(failure ? rank_ : size_));
+  if (first_failed < size_) throw CollectiveError(broadcast(failure.value_or(""), first_failed));
+}
+
+void Communicator::on_root(const std::function<void()>& work) const {
+  together([&] {
+    if (is_root()) work();
+  });
+}
+
+}  // namespace whorl::fft

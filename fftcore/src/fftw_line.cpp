@@ -1,0 +1,130 @@
+// Line transforms of any length, by FFTW on the same packs.
+#include <fftw3.h>
+
+#include <bit>
+#include <mutex>
+#include <numeric>
+#include <stdexcept>
+#include <string>
+
+#include "fftcore/buffer.hpp"
+#include "fftcore/simd.hpp"
+#include "line_transform.hpp"
+
+namespace whorl::fft {
+namespace {
+
+template <Real T>
+struct Fftw;
+template <>
+struct Fftw<double> {
+  using Plan = fftw_plan_s;
+  static constexpr auto plan = fftw_plan_guru64_dft;
+  static constexpr auto execute = fftw_execute_dft;
+  static constexpr auto destroy = fftw_destroy_plan;
+};
+template <>
+struct Fftw<float> {
+  using Plan = fftwf_plan_s;
+  static constexpr auto plan = fftwf_plan_guru64_dft;
+  static constexpr auto execute = fftwf_execute_dft;
+  static constexpr auto destroy = fftwf_destroy_plan;
+};
+
+// Of FFTW's functions, only execution is thread-safe.
+std::mutex planner_mutex;
+
+template <Real T>
+class FftwLine final : public LineTransform<T> {
+ public:
+  explicit FftwLine(Index length)
+      : length_(length), forward_(make_plan(FFTW_FORWARD)), backward_(make_plan(FFTW_BACKWARD)) {}
+
+  void to_points(PackTable<T> modes, PackTable<T> points, Pack<T>* work,
+                 PrefetchQueue& /*queue*/) const override {
+    transform(backward_, modes, points, work);
+  }
+
+  void to_modes(PackTable<T> points, PackTable<T> modes, Pack<T>* work,
+                PrefetchQueue& /*queue*/) const override {
+    transform(forward_, points, modes, work);
+  }
+
+  Index prefetch_points() const override { return 0; }
+  Index place_in_work(Index k) const override { return k; }
+
+  std::vector<Index> point_order() const override {
+    std::vector<Index> order(length_);
+    std::iota(order.begin(), order.end(), 0);
+    return order;
+  }
+
+ private:
+  struct Destroy {
+    void operator()(typename Fftw<T>::Plan* plan) const {
+      const std::lock_guard lock(planner_mutex);
+      Fftw<T>::destroy(plan);
+    }
+  };
+  using Plan = std::unique_ptr<typename Fftw<T>::Plan, Destroy>;
+
+  /// A pack with real and imaginary parts alternating, the only form that FFTW's vector code takes.
+  struct Interleaved {
+    T lanes[kLanes<T>][2];
+  };
+
+  Plan make_plan(int sign) const {
+    const Buffer<T> sample(length_);
+    auto* const data = reinterpret_cast<Interleaved*>(sample.data())->lanes;
+    const fftw_iodim64 line{length_, kLanes<T>, kLanes<T>};
+    const fftw_iodim64 lanes{kLanes<T>, 1, 1};
+    const std::lock_guard lock(planner_mutex);
+    // A measured plan would differ from run to run, and the rounding with it.
+    Plan plan(Fftw<T>::plan(1, &line, 1, &lanes, data, data, sign, FFTW_ESTIMATE));
+    if (!plan) throw std::runtime_error("FFTW has no plan for length " + std::to_string(length_));
+    return plan;
+  }
+
+  void transform(const Plan& plan, PackTable<T> from, PackTable<T> to, Pack<T>* work) const {
+    const Index length = length_;
+    vectorized([=] {
+      for (Index i = 0; i < length; ++i) {
+        const Pack<T>& split = from[i];
+        Interleaved mixed;
+        for (int lane = 0; lane < kLanes<T>; ++lane) {
+          mixed.lanes[lane][0] = split.re[lane];
+          mixed.lanes[lane][1] = split.im[lane];
+        }
+        work[i] = std::bit_cast<Pack<T>>(mixed);
+      }
+    });
+    auto* const data = reinterpret_cast<Interleaved*>(work)->lanes;
+    Fftw<T>::execute(plan.get(), data, data);
+    vectorized([=] {
+      for (Index i = 0; i < length; ++i) {
+        const auto mixed = std::bit_cast<Interleaved>(work[i]);
+        Pack<T>& split = to[i];
+        for (int lane = 0; lane < kLanes<T>; ++lane) {
+          split.re[lane] = mixed.lanes[lane][0];
+          split.im[lane] = mixed.lanes[lane][1];
+        }
+      }
+    });
+  }
+
+  Index length_;
+  Plan forward_;
+  Plan backward_;
+};
+
+}  // namespace
+
+template <Real T>
+std::unique_ptr<LineTransform<T>> make_fftw_line(Index length) {
+  return std::make_unique<FftwLine<T>>(length);
+}
+
+template std::unique_ptr<LineTransform<float>> make_fftw_line(Index);
+template std::unique_ptr<LineTransform<double>> make_fftw_line(Index);
+
+}  // namespace whorl::fft

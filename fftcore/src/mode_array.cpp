@@ -1,0 +1,52 @@
+#include "fftcore/mode_array.hpp"
+
+namespace whorl::fft {
+
+template <Real T>
+ModeArray<T>::ModeArray(const Slabs& slabs, int rank, int fields)
+    : slabs_(slabs), rank_(rank), fields_(fields), packs_(slabs.columns(rank) * column_packs()) {}
+
+template <Real T>
+double ModeArray<T>::bytes(const Slabs& slabs, int rank, int fields) {
+  return static_cast<double>(slabs.columns(rank)) *
+         static_cast<double>(slabs.column_length() * fields * kPackBytes);
+}
+
+template <Real T>
+template <class Visit>
+void ModeArray<T>::visit(int field, const Box& box, const Visit& visit_mode) const {
+  const int axis = slabs_.grid().column_axis();
+  for (Index c = 0; c < slabs_.columns(rank_); ++c) {
+    const Box held = slabs_.column_box(rank_, c);
+    const Range xs = intersect(held[0], box[0]);
+    const Range ys = intersect(held[1], box[1]);
+    for (Index z = box[2].begin; z < box[2].end; ++z) {
+      for (Index y = ys.begin; y < ys.end; ++y) {
+        Pack<T>& pack = column(c).field(field)[axis == 2 ? z : y];
+        const Index row = ((z - box[2].begin) * box[1].size() + y - box[1].begin) * box[0].size();
+        for (Index x = xs.begin; x < xs.end; ++x) {
+          visit_mode(pack.re[x - held[0].begin], pack.im[x - held[0].begin],
+                     row + x - box[0].begin);
+        }
+      }
+    }
+  }
+}
+
+template <Real T>
+void ModeArray<T>::read(int field, const Box& box, std::span<std::complex<double>> dense) const {
+  visit(field, box, [&](T re, T im, Index at) { dense[at] = {re, im}; });
+}
+
+template <Real T>
+void ModeArray<T>::write(int field, const Box& box, std::span<const std::complex<double>> dense) {
+  visit(field, box, [&](T& re, T& im, Index at) {
+    re = static_cast<T>(dense[at].real());
+    im = static_cast<T>(dense[at].imag());
+  });
+}
+
+template class ModeArray<float>;
+template class ModeArray<double>;
+
+}  // namespace whorl::fft
