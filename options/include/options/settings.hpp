@@ -1,0 +1,70 @@
+// A deck after checking: typed values by dotted key, each with the place that it came from.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+namespace whorl::options {
+
+using Value = std::variant<bool, std::int64_t, double, std::string>;
+
+struct Setting {
+  std::string key;
+  std::vector<Value> values;
+  bool is_list = false;
+  std::string place{};
+};
+
+/// Asking for a key that is absent, or for the wrong type, is a programming error and throws.
+class Settings {
+ public:
+  /// Replaces the values of a key, or appends it.
+  void set(Setting setting);
+
+  /// In the order in which they were first set. A block that is present has the value `true`.
+  const std::vector<Setting>& all() const { return settings_; }
+  const Setting* find(std::string_view key) const;
+  bool has(std::string_view key) const { return find(key) != nullptr; }
+  bool is_auto(std::string_view key) const;
+
+  template <class V>
+  V get(std::string_view key) const {
+    return std::get<V>(at(key).values.at(0));
+  }
+  template <class V>
+  std::optional<V> optional(std::string_view key) const {
+    return has(key) ? std::optional(get<V>(key)) : std::nullopt;
+  }
+  bool enabled(std::string_view key) const { return has(key) && get<bool>(key); }
+  double number(std::string_view key) const { return get<double>(key); }
+  std::int64_t integer(std::string_view key) const { return get<std::int64_t>(key); }
+  std::string text(std::string_view key) const { return get<std::string>(key); }
+
+  template <class V>
+  std::vector<V> list(std::string_view key) const {
+    std::vector<V> values;
+    for (const Value& value : at(key).values) values.push_back(std::get<V>(value));
+    return values;
+  }
+
+  /// The keys directly inside a block.
+  std::vector<std::string> names_in(std::string_view block) const;
+
+  /// Throws a DeckError at the place of `key`, or of the nearest block around it.
+  [[noreturn]] void fail(std::string_view key, const std::string& problem) const;
+
+ private:
+  const Setting& at(std::string_view key) const;
+
+  std::vector<Setting> settings_;
+};
+
+/// As it would be typed; numbers have round-trip digits.
+std::string to_string(const Value& value);
+std::string to_string(const Setting& setting);
+
+}  // namespace whorl::options

@@ -1,0 +1,110 @@
+#include "options/formula.hpp"
+
+#include <fmt/format.h>
+#include <muParser.h>
+
+#include <algorithm>
+#include <cctype>
+#include <numbers>
+#include <stdexcept>
+#include <vector>
+
+#include "options/deck_error.hpp"
+
+namespace whorl::options {
+namespace {
+
+std::vector<std::string> known_names(int dimensions) {
+  std::vector<std::string> names{"x", "y", "z"};
+  names.resize(dimensions);
+  names.insert(names.end(),
+               {"pi", "sin", "cos", "tan", "exp", "log", "sqrt", "tanh", "abs", "min", "max"});
+  return names;
+}
+
+bool is_known(const std::string& name, int dimensions) {
+  return std::ranges::count(known_names(dimensions), name) > 0;
+}
+
+bool is_digit(char c) { return c >= '0' && c <= '9'; }
+bool is_letter(char c) { return std::isalpha(static_cast<unsigned char>(c)) != 0 || c == '_'; }
+
+// muParser knows more names than Whorl promises to keep, so they are checked here.
+void check_name(const std::string& name, int dimensions) {
+  if (is_known(name, dimensions)) return;
+  if (is_known(name, 3)) {
+    throw std::invalid_argument(dimensions == 0
+                                    ? fmt::format("a constant cannot depend on {}", name)
+                                    : fmt::format("the grid has no {} axis", name));
+  }
+  throw std::invalid_argument(
+      fmt::format("unknown name '{}'; {}", name, suggest(name, known_names(dimensions))));
+}
+
+void check_words(const std::string& text, int dimensions) {
+  for (std::size_t i = 0; i < text.size();) {
+    const std::size_t start = i++;
+    if (is_letter(text[start])) {
+      while (i < text.size() && (is_letter(text[i]) || is_digit(text[i]))) ++i;
+      check_name(text.substr(start, i - start), dimensions);
+    } else if (is_digit(text[start]) || text[start] == '.') {
+      if (text[i] == 'e' || text[i] == 'E') ++i;
+      if (is_letter(text[i])) throw std::invalid_argument("a name follows a number with no '*'");
+    } else if (text[start] == '*' && text[i] == '*') {
+      throw std::invalid_argument("write powers with '^', not '**'");
+    } else if (std::string_view("<>!=").find(text[start]) != std::string::npos && text[i] == '=') {
+      ++i;
+    } else if (text[start] == '=') {
+      throw std::invalid_argument("compare with '==', not '='");
+    }
+  }
+}
+
+// muParser refuses "sin (x)" and line breaks, both of which people type.
+std::string tidy(const std::string& text) {
+  std::string tidied;
+  for (const char c : text) {
+    if (c == '(') tidied.erase(tidied.find_last_not_of(' ') + 1);
+    tidied += std::isspace(static_cast<unsigned char>(c)) != 0 ? ' ' : c;
+  }
+  return tidied;
+}
+
+}  // namespace
+
+struct Formula::Parser {
+  mu::Parser parser;
+  std::array<double, 3> position{};
+};
+
+Formula::Formula(const std::string& text, int dimensions) : parser_(std::make_unique<Parser>()) {
+  check_words(text, dimensions);
+  mu::Parser& parser = parser_->parser;
+  int results = 0;
+  try {
+    parser.DefineConst("pi", std::numbers::pi);
+    for (int axis = 0; axis < dimensions; ++axis) {
+      parser.DefineVar(std::string(1, "xyz"[axis]), &parser_->position.at(axis));
+    }
+    parser.SetExpr(tidy(text));
+    parser.Eval(results);
+  } catch (const mu::ParserError& error) {
+    std::string message = error.GetMsg();
+    message[0] = static_cast<char>(std::tolower(static_cast<unsigned char>(message[0])));
+    throw std::invalid_argument(message.substr(0, message.find_last_not_of('.') + 1));
+  }
+  if (results != 1) throw std::invalid_argument("unexpected ','; the decimal mark is '.'");
+}
+
+Formula::Formula(Formula&& other) noexcept = default;
+Formula& Formula::operator=(Formula&& other) noexcept = default;
+Formula::~Formula() = default;
+
+double Formula::operator()(const std::array<double, 3>& position) {
+  parser_->position = position;
+  return parser_->parser.Eval();
+}
+
+bool Formula::reserves(const std::string& name) { return name == "t" || is_known(name, 3); }
+
+}  // namespace whorl::options
