@@ -1,0 +1,27 @@
+// When an output is due.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "clock.hpp"
+#include "options/settings.hpp"
+
+namespace whorl::app {
+
+/// Due whenever any of its rules says so. It has no state, so a resumed run keeps the same rhythm.
+struct Cadence {
+  /// From the keys of an output's block.
+  Cadence(const options::Settings& settings, const std::string& block);
+
+  bool has_rule() const { return every || every_steps || !at_steps.empty(); }
+  /// For the step that led from `before` to the clock's present.
+  bool due(Moment before, const Clock& clock) const;
+
+  std::optional<double> every;
+  std::optional<Index> every_steps;
+  std::vector<Index> at_steps;
+};
+
+}  // namespace whorl::app

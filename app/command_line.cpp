@@ -1,0 +1,91 @@
+#include <fmt/format.h>
+#include <mpi.h>
+
+#include <CLI/CLI.hpp>
+#include <array>
+
+#include "commands.hpp"
+#include "console.hpp"
+#include "fftcore/simd.hpp"
+#include "io/libraries.hpp"
+#include "options/deck_error.hpp"
+
+namespace whorl::app {
+namespace {
+
+std::string version_text() {
+  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> buffer{};
+  int length = 0;
+  MPI_Get_library_version(buffer.data(), &length);
+  const std::string_view mpi(buffer.data());
+  std::vector<std::string_view> sets;
+  for (const fft::InstructionSet set : fft::supported_instruction_sets()) sets.push_back(name(set));
+  return fmt::format("whorl {}\ntransforms: native ({}), FFTW3\nlibraries: {}, HDF5 {}",
+                     WHORL_VERSION, fmt::join(sets, ", "), mpi.substr(0, mpi.find_first_of(",\n")),
+                     io::hdf5_version());
+}
+
+void add_deck_arguments(CLI::App& command, DeckArguments& deck) {
+  command.add_option("DECK", deck.path, "The YAML deck")->required()->type_name("");
+  command.add_option("--set", deck.overrides, "Override a key, as in --set grid.points=[64,64,64]")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
+}
+
+void check_command_name(const CLI::App& app, const std::string& word) {
+  std::vector<std::string> names;
+  for (const CLI::App* command : app.get_subcommands({})) names.push_back(command->get_name());
+  if (word.starts_with('-') || std::ranges::count(names, word) > 0) return;
+  const bool is_deck = word.ends_with(".yaml") || word.ends_with(".yml");
+  throw options::DeckError("whorl",
+                           fmt::format("unknown command '{}'; {}", word,
+                                       is_deck ? fmt::format("did you mean 'whorl run {}'?", word)
+                                               : options::suggest(word, names)));
+}
+
+}  // namespace
+
+void dispatch(int argc, char** argv, const fft::Communicator& world) {
+  CLI::App app("Whorl: pseudo-spectral diffusion and turbulence in periodic boxes.", "whorl");
+  app.set_version_flag("--version", version_text, "Print the version and what was built in");
+  app.footer(
+      "Any command also runs under mpirun or srun, on any number of ranks.\n"
+      "Exit codes: 0 finished, 1 the machine failed, 2 bad deck or arguments, 3 diverged.");
+  app.require_subcommand(1);
+
+  RunArguments run_arguments;
+  CLI::App& run_command =
+      *app.add_subcommand("run", "Run a deck, or continue it from its newest checkpoint");
+  add_deck_arguments(run_command, run_arguments.deck);
+  run_command.add_option("--output", run_arguments.output, "The output directory")
+      ->type_name("DIR");
+  run_command.add_flag("--overwrite", run_arguments.overwrite,
+                       "Remove what whorl wrote there and start over");
+  run_command.add_flag("--quiet", run_arguments.quiet, "Print nothing but warnings and errors");
+  run_command.callback([&] { run(run_arguments, world); });
+
+  CheckArguments check_arguments;
+  CLI::App& check_command = *app.add_subcommand("check", "Validate a deck and size its run");
+  add_deck_arguments(check_command, check_arguments.deck);
+  check_command.add_option("--ranks", check_arguments.ranks, "Size it for this many ranks")
+      ->type_name("N")
+      ->check(CLI::Range(1, 1 << 22).description(""));
+  check_command.add_flag("--json", check_arguments.json, "Print JSON");
+  check_command.callback([&] { check(check_arguments, world); });
+
+  std::string key;
+  CLI::App& options_command = *app.add_subcommand("options", "Describe the keys of a deck");
+  options_command.add_option("KEY", key, "Only this key, or this block")->type_name("");
+  options_command.callback([&] { list_options(key, world); });
+
+  if (argc > 1) check_command_name(app, argv[1]);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    if (world.is_root()) app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    throw options::DeckError("whorl", fmt::format("{}; see 'whorl --help'", error.what()));
+  }
+}
+
+}  // namespace whorl::app

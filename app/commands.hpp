@@ -1,0 +1,39 @@
+// The program's commands. All are collective, print on the root only, and report failure by
+// throwing the same exception on every rank.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "fftcore/communicator.hpp"
+
+namespace whorl::app {
+
+struct DeckArguments {
+  std::string path;
+  std::vector<std::string> overrides;
+};
+
+struct RunArguments {
+  DeckArguments deck;
+  std::optional<std::string> output;
+  bool overwrite = false;
+  bool quiet = false;
+};
+
+struct CheckArguments {
+  DeckArguments deck;
+  std::optional<int> ranks;
+  bool json = false;
+};
+
+void run(const RunArguments& arguments, const fft::Communicator& world);
+void check(const CheckArguments& arguments, const fft::Communicator& world);
+/// Describes `key` and all below it; every key if it is empty.
+void list_options(const std::string& key, const fft::Communicator& world);
+
+/// Parses the command line and carries it out.
+void dispatch(int argc, char** argv, const fft::Communicator& world);
+
+}  // namespace whorl::app

@@ -1,0 +1,98 @@
+#include "machine.hpp"
+
+#include <fmt/format.h>
+#include <sched.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <limits>
+#include <optional>
+#include <vector>
+
+#include "console.hpp"
+
+namespace whorl::app {
+namespace {
+
+constexpr double kUnlimited = std::numeric_limits<double>::infinity();
+
+/// From a file of "Label: 123 kB" lines.
+std::optional<double> labelled_bytes(const char* path, std::string_view label) {
+  std::ifstream file(path);
+  for (std::string line; std::getline(file, line);) {
+    if (line.starts_with(label)) return 1024 * std::strtod(line.c_str() + label.size(), nullptr);
+  }
+  return std::nullopt;
+}
+
+/// The smallest limit in the files of that name, in this process's control groups and those above.
+/// A file holds an amount, or an amount and the period that it is for.
+double control_group_limit(const char* controller, const char* name) {
+  double limit = kUnlimited;
+  std::ifstream groups("/proc/self/cgroup");
+  for (std::string line; std::getline(groups, line);) {
+    const std::size_t start = line.find(fmt::format(":{}:/", controller));
+    if (start == std::string::npos) continue;
+    for (std::filesystem::path group = line.substr(line.find('/', start));;
+         group = group.parent_path()) {
+      std::ifstream file(std::filesystem::path("/sys/fs/cgroup") / controller /
+                         group.relative_path() / name);
+      double amount = 0;
+      double period = 0;
+      if (file >> amount) limit = std::min(limit, file >> period ? amount / period : amount);
+      if (!group.has_relative_path()) break;
+    }
+  }
+  return limit;
+}
+
+}  // namespace
+
+int default_threads(const fft::Communicator& world) {
+  const fft::OwnedCommunicator node = world.split_by_node();
+  cpu_set_t mine;
+  CPU_ZERO(&mine);
+  sched_getaffinity(0, sizeof(mine), &mine);
+  std::vector<double> users(CPU_SETSIZE);
+  for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) users[cpu] = CPU_ISSET(cpu, &mine) ? 1 : 0;
+  node.sum(users);
+
+  double share = 1e-6;  // against rounding down a sum of thirds
+  for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) share += CPU_ISSET(cpu, &mine) ? 1 / users[cpu] : 0;
+  share = std::min(share, control_group_limit("", "cpu.max") / node.size());
+  if (const char* asked = std::getenv("OMP_NUM_THREADS");
+      asked != nullptr && std::atof(asked) >= 1) {
+    share = std::atof(asked);
+  }
+  return static_cast<int>(world.min(std::clamp(share, 1.0, 1024.0)));
+}
+
+double available_memory() {
+  return std::min({labelled_bytes("/proc/meminfo", "MemAvailable:").value_or(kUnlimited),
+                   control_group_limit("", "memory.max"),
+                   control_group_limit("memory", "memory.limit_in_bytes")});
+}
+
+void require_memory(const fft::Communicator& world, double bytes_on_this_rank,
+                    const std::string& what) {
+  const double on_node = world.split_by_node().sum(bytes_on_this_rank);
+  const double in_all = world.sum(bytes_on_this_rank);
+  world.together([&] {
+    const double available = available_memory();
+    if (on_node <= available) return;
+    const bool several_nodes = on_node < 0.999 * in_all;
+    throw std::runtime_error(
+        fmt::format("{} needs {} of memory{}, but only {} is available; use more nodes, a smaller "
+                    "grid or single precision",
+                    what, format_bytes(in_all),
+                    several_nodes ? fmt::format(" ({} on one node)", format_bytes(on_node)) : "",
+                    format_bytes(available)));
+  });
+}
+
+// Not getrusage, whose figure starts from that of the parent process.
+double peak_memory() { return labelled_bytes("/proc/self/status", "VmHWM:").value_or(0); }
+
+}  // namespace whorl::app

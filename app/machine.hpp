@@ -1,0 +1,23 @@
+// What the nodes that we run on have to offer.
+#pragma once
+
+#include "fftcore/communicator.hpp"
+
+namespace whorl::app {
+
+/// Collective. OMP_NUM_THREADS, or else the cores that this rank may use, shared with the ranks
+/// that may use them too. The smallest answer is given to all.
+int default_threads(const fft::Communicator& world);
+
+/// The bytes that this node can still give, within the limit of the job's control group.
+double available_memory();
+
+/// Collective. Throws CollectiveError, with the figures, if the ranks of any node need more than it
+/// has.
+void require_memory(const fft::Communicator& world, double bytes_on_this_rank,
+                    const std::string& what);
+
+/// The most that this process has had resident, in bytes.
+double peak_memory();
+
+}  // namespace whorl::app

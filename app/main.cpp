@@ -1,0 +1,83 @@
+// Starts MPI, and turns each kind of failure into one message and an exit code.
+#include <mpi.h>
+
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <exception>
+
+#include "commands.hpp"
+#include "console.hpp"
+#include "io/libraries.hpp"
+#include "options/deck_error.hpp"
+#include "watchdog.hpp"
+
+namespace whorl::app {
+namespace {
+
+enum ExitCode { kFinished = 0, kMachineFailed = 1, kBadInput = 2, kDiverged = 3 };
+
+// Alone, Open MPI would start a daemon and probe for networks, which takes longer than a small run.
+void spare_a_lone_process() {
+  for (const char* set_by_launcher :
+       {"OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK", "SLURM_STEP_ID"}) {
+    if (std::getenv(set_by_launcher) != nullptr) return;
+  }
+  setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+  setenv("OMPI_MCA_pml", "ob1", 0);
+  setenv("OMPI_MCA_btl", "self", 0);
+}
+
+// An exception that only one rank throws must not unwind: the destructors of files are collective,
+// and would wait for ranks that never come.
+[[noreturn]] void abort_all_ranks() {
+  try {
+    if (const std::exception_ptr error = std::current_exception()) std::rethrow_exception(error);
+  } catch (const std::bad_alloc&) {
+    std::fputs("whorl: out of memory\n", stderr);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "whorl: %s\n", error.what());
+  } catch (...) {
+    std::fputs("whorl: unknown failure\n", stderr);
+  }
+  if (fft::Communicator(MPI_COMM_WORLD).size() > 1) MPI_Abort(MPI_COMM_WORLD, kMachineFailed);
+  std::_Exit(kMachineFailed);
+}
+
+ExitCode dispatch_and_report(int argc, char** argv, const fft::Communicator& world) {
+  const Console console(world);
+  try {
+    dispatch(argc, argv, world);
+    return kFinished;
+  } catch (const options::DeckError& error) {
+    console.complain(error.what());
+    return kBadInput;
+  } catch (const Diverged& error) {
+    console.complain(std::string("whorl: ") + error.what());
+    return kDiverged;
+  } catch (const fft::CollectiveError& error) {
+    console.complain(std::string("whorl: ") + error.what());
+    return kMachineFailed;
+  }
+}
+
+}  // namespace
+}  // namespace whorl::app
+
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): see abort_all_ranks
+  using namespace whorl;
+  // A closed pipe or a file size limit should be an error from a write, and not the end of the run.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  app::spare_a_lone_process();
+  io::configure_libraries();
+  int threading = 0;
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &threading);
+  std::set_terminate(app::abort_all_ranks);
+
+  const int code = app::dispatch_and_report(argc, argv, fft::Communicator(MPI_COMM_WORLD));
+  // A launcher kills all ranks when the first one fails, so none leaves before the root has spoken.
+  MPI_Barrier(MPI_COMM_WORLD);
+  MPI_Finalize();
+  return code;
+}

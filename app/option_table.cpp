@@ -1,0 +1,159 @@
+#include "option_table.hpp"
+
+#include "solvers/catalogue.hpp"
+
+namespace whorl::app {
+namespace {
+
+using options::kNotNegative;
+using options::kPositive;
+using options::ListSize;
+using options::OptionTable;
+using options::Type;
+
+constexpr options::Bounds kAtLeastOne{.lowest = 1};
+
+void append(OptionTable& table, const OptionTable& rows) {
+  table.insert(table.end(), rows.begin(), rows.end());
+}
+
+OptionTable time_options() {
+  return {
+      {.key = "time.scheme",
+       .type = Type::word,
+       .words = {"rk4"},
+       .fallback = "rk4",
+       .help = "Fourth-order Runge-Kutta, with an integrating factor that makes viscosity and "
+               "diffusion exact."},
+      {.key = "time.dt",
+       .bounds = kPositive,
+       .required = true,
+       .help = "The time step. Only the last step is trimmed, to land on time.end."},
+      {.key = "time.end",
+       .bounds = kNotNegative,
+       .help = "The simulated time to stop at. Give this, time.steps or both."},
+      {.key = "time.steps",
+       .type = Type::integer,
+       .bounds = kNotNegative,
+       .help = "The step to stop at, counted from the start of the run."},
+  };
+}
+
+/// The rows that every kind of output has.
+OptionTable output_block(const std::string& name, bool on, const std::string& help) {
+  const std::string key = "output." + name;
+  return {
+      {.key = key, .type = Type::block, .fallback = on ? "true" : "false", .help = help},
+      {.key = key + ".every",
+       .bounds = kPositive,
+       .help = "Write at the first step that reaches each multiple of this simulated time."},
+      {.key = key + ".every_steps",
+       .type = Type::integer,
+       .bounds = kAtLeastOne,
+       .help = "Write at each multiple of this many steps."},
+      {.key = key + ".at_steps",
+       .type = Type::integer,
+       .list = {1, ListSize::kUnlimited, true},
+       .bounds = kNotNegative,
+       .help = "Write at these steps."},
+  };
+}
+
+OptionTable output_options() {
+  OptionTable table{{.key = "output.directory",
+                     .type = Type::text,
+                     .help = "Where to write, relative to the working directory. By default "
+                             "output/ and the deck's name."}};
+  append(table,
+         output_block("statistics", true,
+                      "Volume means, in statistics.csv. Every step, unless told otherwise."));
+  append(table, output_block("snapshots", false,
+                             "Fields at the grid points, in HDF5 with an XDMF index."));
+  table.push_back({.key = "output.snapshots.fields",
+                   .type = Type::text,
+                   .list = {1, ListSize::kUnlimited, true},
+                   .help = "Evolved fields, or vorticity. By default the evolved ones."});
+  append(table, output_block("images", false, "PNG pictures of a slice."));
+  table.push_back(
+      {.key = "output.images.field",
+       .type = Type::text,
+       .help =
+           "The field to show; a vector shows its magnitude. By default the first evolved one."});
+  table.push_back(
+      {.key = "output.images.plane",
+       .type = Type::block,
+       .help = "On a 3D grid, the slice to show, as one of x, y and z. By default {z: 0}."});
+  for (const std::string axis : {"x", "y", "z"}) {
+    table.push_back({.key = "output.images.plane." + axis,
+                     .help = "Slice at the grid plane nearest to this " + axis + "."});
+  }
+  table.push_back({.key = "output.images.range",
+                   .list = {2, 2},
+                   .help = "The ends of the colour scale. By default it fits each picture."});
+  append(table, output_block("checkpoints", true,
+                             "The exact state, from which the same command continues."));
+  table.push_back({.key = "output.checkpoints.every_wall",
+                   .type = Type::duration,
+                   .fallback = "30m",
+                   .help = "Write when this much wall-clock time has passed since the last one."});
+  table.push_back({.key = "output.checkpoints.keep",
+                   .type = Type::integer,
+                   .bounds = kAtLeastOne,
+                   .fallback = "2",
+                   .help = "How many of the newest to keep."});
+  return table;
+}
+
+OptionTable compute_options() {
+  const auto choice = [](const std::string& name, std::vector<std::string> words,
+                         std::string help) {
+    const std::string first = words.front();
+    return options::Option{.key = "compute." + name,
+                           .type = Type::word,
+                           .words = std::move(words),
+                           .fallback = first,
+                           .help = std::move(help)};
+  };
+  return {
+      choice("precision", {"double", "single"}, "Of the fields. Time and sums are always double."),
+      choice("device", {"cpu"}, "Where to compute."),
+      {.key = "compute.threads",
+       .type = Type::integer,
+       .bounds = {1, 1024},
+       .words = {"auto"},
+       .fallback = "auto",
+       .help =
+           "Threads of each rank. auto is OMP_NUM_THREADS, or else the rank's share of its cores."},
+      choice("backend", {"auto", "native", "fftw"},
+             "The line transforms. Native kernels handle lengths 2^a 3^b 5^c; auto uses FFTW for "
+             "the rest."),
+      choice("simd", {"auto", "avx512", "avx2", "sse4", "neon", "scalar"},
+             "The instruction set. auto is the best that every rank's processor has."),
+      choice("layout", {"auto", "slab"}, "How the grid is split over ranks."),
+      choice("process_grid", {"auto"}, "The rows and columns of ranks; slabs are one column."),
+      {.key = "compute.chunks",
+       .type = Type::integer,
+       .bounds = {1, 4096},
+       .words = {"auto"},
+       .fallback = "auto",
+       .help = "The pieces that a transpose is sent in, each while the next is computed."},
+      choice("exchange", {"auto", "point_to_point"}, "How ranks exchange data."),
+      choice("transport", {"native"}, "The number format of messages."),
+      choice("tune", {"false"}, "The plan follows a fixed rule, so runs reproduce bit for bit."),
+  };
+}
+
+}  // namespace
+
+const OptionTable& option_table() {
+  static const OptionTable table = [] {
+    OptionTable rows = solvers::model_options();
+    append(rows, time_options());
+    append(rows, output_options());
+    append(rows, compute_options());
+    return rows;
+  }();
+  return table;
+}
+
+}  // namespace whorl::app

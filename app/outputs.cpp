@@ -1,0 +1,77 @@
+#include "outputs.hpp"
+
+#include "io/checkpoint.hpp"
+#include "io/series.hpp"
+
+namespace whorl::app {
+
+Outputs::Outputs(const Job& job, const SolverView& view, Summary& summary, Index resumed_step)
+    : job_(job),
+      view_(view),
+      summary_(summary),
+      world_(view.layout().communicator),
+      directory_(job.directory) {
+  world_.on_root([&] {
+    for (const io::StepFolder& folder :
+         {directory_.snapshots(), directory_.images(), directory_.checkpoints()}) {
+      folder.remove_after(resumed_step);
+    }
+    if (job.statistics || exists(directory_.statistics())) {
+      io::open_series(directory_.statistics(), job.model.statistics, resumed_step);
+    }
+  });
+  snapshots_.emplace(directory_, view.layout());
+}
+
+void Outputs::write(std::optional<Moment> before, const Clock& clock, double dt,
+                    std::span<const double> statistics) {
+  const Moment now = clock.now();
+  const auto due = [&](const Cadence& cadence) {
+    return !before || clock.finished() || cadence.due(*before, clock);
+  };
+  const auto timed = [&](const char* phase, const auto& work) {
+    const Stopwatch watch;
+    work();
+    summary_.seconds_in(phase) += watch.seconds();
+  };
+
+  if (job_.statistics && due(*job_.statistics)) {
+    timed("statistics", [&] {
+      world_.on_root([&] { io::append_row(directory_.statistics(), now, dt, statistics); });
+    });
+  }
+  if (job_.snapshots && due(job_.snapshots->cadence)) {
+    std::vector<io::PointField> fields;
+    for (const std::string& name : job_.snapshots->fields)
+      fields.push_back(view_.point_field(name));
+    timed("snapshots", [&] { snapshots_->write(now, fields); });
+  }
+  if (job_.images && due(job_.images->cadence)) {
+    timed("images", [&] {
+      io::write_image(directory_.images().file(now.step), view_.layout(), now,
+                      view_.point_field(job_.images->field), job_.images->options);
+    });
+  }
+  // Last, so that a checkpoint vouches for all output up to its step.
+  if (job_.checkpoints && (before || clock.finished()) &&
+      (due(job_.checkpoints->cadence) ||
+       world_.any(since_checkpoint_.seconds() >= job_.checkpoints->every_wall_seconds))) {
+    timed("checkpoints", [&] { write_checkpoint(clock); });
+  }
+}
+
+void Outputs::write_checkpoint(const Clock& clock) {
+  const io::StepFolder folder = directory_.checkpoints();
+  if (job_.statistics) world_.on_root([&] { io::sync_file(directory_.statistics()); });
+  io::write_checkpoint(folder.file(clock.now().step), view_.layout(),
+                       {clock.now(), clock.span().dt, clock.origin(), job_.deck_text()},
+                       view_.mode_fields());
+  world_.on_root([&] {
+    const std::vector<Index> steps = folder.steps();
+    for (Index i = 0; i < std::ssize(steps) - job_.checkpoints->keep; ++i)
+      remove(folder.file(steps[i]));
+  });
+  since_checkpoint_ = {};
+}
+
+}  // namespace whorl::app

@@ -1,0 +1,40 @@
+// Writes whatever is due.
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "io/run_directory.hpp"
+#include "io/snapshots.hpp"
+#include "job.hpp"
+#include "solver_view.hpp"
+#include "stopwatch.hpp"
+#include "summary.hpp"
+
+namespace whorl::app {
+
+/// All functions are collective and throw CollectiveError.
+class Outputs {
+ public:
+  /// Removes what a crashed run wrote after the step that this one resumes from, which is -1 for a
+  /// fresh start.
+  Outputs(const Job& job, const SolverView& view, Summary& summary, Index resumed_step);
+
+  /// For the step of length `dt` that led from `before` to the clock's present. At the start of a
+  /// run there is no `before`.
+  void write(std::optional<Moment> before, const Clock& clock, double dt,
+             std::span<const double> statistics);
+
+ private:
+  void write_checkpoint(const Clock& clock);
+
+  const Job& job_;
+  const SolverView& view_;
+  Summary& summary_;
+  fft::Communicator world_;
+  io::RunDirectory directory_;
+  std::optional<io::Snapshots> snapshots_;
+  Stopwatch since_checkpoint_;
+};
+
+}  // namespace whorl::app

@@ -1,0 +1,27 @@
+// Presents a solver to the readers and writers, which know no physics.
+#pragma once
+
+#include <vector>
+
+#include "io/fields.hpp"
+#include "solvers/solver.hpp"
+
+namespace whorl::app {
+
+class SolverView {
+ public:
+  SolverView(const solvers::Model& model, const solvers::SolverOptions& options,
+             solvers::Solver& solver, const fft::Communicator& world);
+
+  const io::Layout& layout() const { return layout_; }
+  io::PointField point_field(const std::string& name) const;
+  /// The whole state.
+  std::vector<io::ModeField> mode_fields() const;
+
+ private:
+  const solvers::Model& model_;
+  solvers::Solver& solver_;
+  io::Layout layout_;
+};
+
+}  // namespace whorl::app

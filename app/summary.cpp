@@ -1,0 +1,54 @@
+#include "summary.hpp"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "compute.hpp"
+#include "io/run_directory.hpp"
+#include "machine.hpp"
+
+namespace whorl::app {
+
+using Json = nlohmann::ordered_json;
+
+void Summary::record_step(double seconds) {
+  constexpr std::size_t kRemembered = 100'000;
+  if (recent_steps_.size() < kRemembered) recent_steps_.emplace_back();
+  recent_steps_[steps_++ % kRemembered] = seconds;
+}
+
+std::optional<double> Summary::seconds_per_step() const {
+  if (recent_steps_.empty()) return std::nullopt;
+  std::vector<double> sorted = recent_steps_;
+  std::ranges::sort(sorted);
+  return (sorted[(sorted.size() - 1) / 2] + sorted[sorted.size() / 2]) / 2;
+}
+
+void Summary::write(std::string_view status, Moment now, const std::string& message) const {
+  const double memory = world_.sum(peak_memory());
+  world_.on_root([&] {
+    const std::optional<double> median = seconds_per_step();
+    Json summary{{"status", status},
+                 {"step", now.step},
+                 {"time", now.time},
+                 {"seconds_per_step", median ? Json(*median) : Json()},
+                 {"peak_memory_bytes", static_cast<std::uint64_t>(memory)},
+                 {"ranks", world_.size()},
+                 {"plan", describe_plan(job_, options_, world_.size())},
+                 {"version", WHORL_VERSION},
+                 {"seconds_by_phase", phases_}};
+    if (!message.empty()) summary["message"] = message;
+    io::replace_file(io::RunDirectory(job_.directory).summary(),
+                     summary.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
+  });
+}
+
+std::optional<Moment> finished_at(const std::string& text) try {
+  const Json summary = Json::parse(text);
+  if (summary.at("status") != "finished") return std::nullopt;
+  return Moment{summary.at("step"), summary.at("time")};
+} catch (const Json::exception&) {
+  return std::nullopt;
+}
+
+}  // namespace whorl::app

@@ -1,0 +1,40 @@
+// run.json.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "job.hpp"
+#include "solvers/solver.hpp"
+
+namespace whorl::app {
+
+/// The figures of this invocation; those of earlier ones are not carried over.
+class Summary {
+ public:
+  Summary(const Job& job, const solvers::SolverOptions& options, const fft::Communicator& world)
+      : job_(job), options_(options), world_(world) {}
+
+  void record_step(double seconds);
+  /// The median of the recent steps, if there were any.
+  std::optional<double> seconds_per_step() const;
+  double& seconds_in(const std::string& phase) { return phases_[phase]; }
+
+  /// Collective; throws CollectiveError.
+  void write(std::string_view status, Moment now, const std::string& message = "") const;
+
+ private:
+  const Job& job_;
+  solvers::SolverOptions options_;
+  fft::Communicator world_;
+  std::vector<double> recent_steps_;
+  std::size_t steps_ = 0;
+  std::map<std::string, double> phases_;
+};
+
+/// Where the run ended, if `text` is the summary of one that finished.
+std::optional<Moment> finished_at(const std::string& text);
+
+}  // namespace whorl::app

@@ -1,0 +1,39 @@
+// The exact state of a run, in one layout whatever the rank count. docs/files.md has the format.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "io/fields.hpp"
+#include "io/files.hpp"
+
+namespace whorl::io {
+
+inline constexpr Index kCheckpointVersion = 1;
+
+struct CheckpointHeader {
+  Moment now;
+  double dt = 0;
+  Moment origin;  ///< since when every step has been `dt` long
+  std::string deck;
+};
+
+/// A checkpoint that cannot be read, or whose checksums fail. Thrown on every rank.
+class DamagedCheckpoint : public fft::CollectiveError {
+ public:
+  using CollectiveError::CollectiveError;
+};
+
+// All are collective. They throw DamagedCheckpoint as above, and otherwise CollectiveError.
+
+/// The file appears under its name only when it is whole and on disk.
+void write_checkpoint(const Path& path, const Layout& layout, const CheckpointHeader& header,
+                      std::span<const ModeField> fields);
+
+CheckpointHeader read_checkpoint_header(const Path& path, const fft::Communicator& communicator);
+
+/// After a failure the fields may have been partly overwritten.
+void read_checkpoint_modes(const Path& path, const Layout& layout,
+                           std::span<const ModeField> fields);
+
+}  // namespace whorl::io

@@ -1,0 +1,21 @@
+// Reads and writes decks by the options table. Nothing here is collective.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "options/option.hpp"
+#include "options/settings.hpp"
+
+namespace whorl::io {
+
+/// Applies `overrides` (each KEY=VALUE) to the YAML `text`, checks every key and value, and fills
+/// in the defaults. `name` is the file that errors point to. Throws options::DeckError.
+options::Settings read_deck(const std::string& text, const std::string& name,
+                            std::span<const std::string> overrides,
+                            const options::OptionTable& table);
+
+/// YAML that read_deck() turns back into the same settings.
+std::string write_deck(const options::Settings& settings, const options::OptionTable& table);
+
+}  // namespace whorl::io

@@ -1,0 +1,50 @@
+// The names of the files in an output directory. Nothing here is collective.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "io/fields.hpp"
+#include "io/files.hpp"
+
+namespace whorl::io {
+
+/// A folder of files that are named by step.
+struct StepFolder {
+  Path path;
+  std::string_view extension;
+
+  Path file(Index step) const;
+  /// In rising order.
+  std::vector<Index> steps() const;
+  /// Removes the files of later steps, and any that were left half written.
+  void remove_after(Index step) const;
+  /// Renames a file so that steps() no longer lists it.
+  void set_aside(Index step) const;
+};
+
+class RunDirectory {
+ public:
+  explicit RunDirectory(Path root) : root_(std::move(root)) {}
+
+  const Path& root() const { return root_; }
+  Path deck() const { return root_ / "deck.yaml"; }
+  Path summary() const { return root_ / "run.json"; }
+  Path statistics() const { return root_ / "statistics.csv"; }
+  Path snapshot_index() const { return root_ / "snapshots.xdmf"; }
+  StepFolder snapshots() const { return {root_ / "snapshots", ".h5"}; }
+  StepFolder checkpoints() const { return {root_ / "checkpoints", ".h5"}; }
+  StepFolder images() const { return {root_ / "images", ".png"}; }
+
+  /// Writes deck.yaml, with a first line that marks the directory as Whorl's.
+  void claim(std::string_view deck_text) const;
+  /// A file with one of the names above that Whorl did not write, or an empty path.
+  Path foreign_file() const;
+  /// Removes all that Whorl wrote but deck.yaml, and nothing else.
+  void clear() const;
+
+ private:
+  Path root_;
+};
+
+}  // namespace whorl::io

@@ -1,0 +1,203 @@
+#include "io/checkpoint.hpp"
+
+#include <fmt/format.h>
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include <bit>
+
+#include "batches.hpp"
+#include "shared_file.hpp"
+
+namespace whorl::io {
+namespace {
+
+using Mode = std::complex<double>;
+static_assert(std::endian::native == std::endian::little, "checksums are of little-endian bytes");
+
+/// The numbers of a header, in the order in which they are hashed.
+struct HeaderNumbers {
+  Moment now;
+  double dt;
+  Moment origin;
+};
+
+std::string serialise(const CheckpointHeader& header) {
+  const auto numbers = std::bit_cast<std::array<char, sizeof(HeaderNumbers)>>(
+      HeaderNumbers{header.now, header.dt, header.origin});
+  return std::string(numbers.begin(), numbers.end()) + header.deck;
+}
+
+CheckpointHeader deserialise(const std::string& bytes) {
+  std::array<char, sizeof(HeaderNumbers)> front{};
+  bytes.copy(front.data(), front.size());
+  const auto numbers = std::bit_cast<HeaderNumbers>(front);
+  return {numbers.now, numbers.dt, numbers.origin, bytes.substr(front.size())};
+}
+
+std::uint64_t checksum(const CheckpointHeader& header) {
+  const std::string bytes = serialise(header);
+  return XXH3_64bits(bytes.data(), bytes.size());
+}
+
+// Each mode is hashed with its place as the seed, so the sum is the same for any decomposition.
+std::uint64_t checksum(const fft::Grid& grid, int component, const Box& box, const Mode* modes) {
+  std::uint64_t sum = 0;
+  for (Index z = box[2].begin; z < box[2].end; ++z) {
+    for (Index y = box[1].begin; y < box[1].end; ++y) {
+      const Index row = ((component * grid.modes(2) + z) * grid.modes(1) + y) * grid.modes(0);
+      for (Index x = box[0].begin; x < box[0].end; ++x) {
+        sum += XXH3_64bits_withSeed(modes++, sizeof(Mode), row + x);
+      }
+    }
+  }
+  return sum;
+}
+
+std::string dataset_of(const ModeField& field) { return "modes/" + field.name; }
+
+hdf5::Shape shape_of(const fft::Grid& grid, const ModeField& field) {
+  return Hyperslab::of(grid.all_modes(), grid.dimensions()).prepend(0, field.components).count;
+}
+
+/// Calls `move(component, box, slab, modes)` for each batch of a field. Returns the field's
+/// checksum.
+template <class Move>
+std::uint64_t move_field(const Layout& layout, const ModeField& field, const Move& move) {
+  std::uint64_t sum = 0;
+  std::vector<Mode> modes;
+  for (const Box& batch : collective_batches(layout, layout.modes, sizeof(Mode))) {
+    modes.resize(fft::volume(batch));
+    for (int c = 0; c < field.components; ++c) {
+      move(c, batch, Hyperslab::of(batch, layout.grid.dimensions()).prepend(c, 1),
+           std::span(modes));
+      sum += checksum(layout.grid, c, batch, modes.data());
+    }
+  }
+  return layout.communicator.wrapping_sum(sum);
+}
+
+std::span<double> parts_of(std::span<Mode> modes) {
+  return {reinterpret_cast<double*>(modes.data()), 2 * modes.size()};
+}
+
+void lay_out(hid_t file, const Layout& layout, const CheckpointHeader& header,
+             std::span<const ModeField> fields) {
+  hdf5::write_attribute(file, "format_version", kCheckpointVersion);
+  hdf5::write_attribute(file, "step", header.now.step);
+  hdf5::write_attribute(file, "time", header.now.time);
+  hdf5::write_attribute(file, "dt", header.dt);
+  hdf5::write_attribute(file, "origin_step", header.origin.step);
+  hdf5::write_attribute(file, "origin_time", header.origin.time);
+  hdf5::write_attribute(file, "checksum", checksum(header));
+  hdf5::write_text(file, "deck", header.deck);
+  for (int axis = 0; axis < layout.grid.dimensions(); ++axis) {
+    std::vector<Index> numbers(layout.grid.modes(axis));
+    for (Index i = 0; i < std::ssize(numbers); ++i) numbers[i] = layout.grid.mode_number(axis, i);
+    hdf5::write_vector(file, fmt::format("mode_numbers/{}", "xyz"[axis]), numbers);
+  }
+  for (const ModeField& field : fields) {
+    const hdf5::Handle dataset =
+        hdf5::create_dataset(file, dataset_of(field), hdf5::complex_type(layout.single_precision),
+                             shape_of(layout.grid, field));
+    hdf5::write_attribute(dataset, "checksum", std::uint64_t{0});
+  }
+}
+
+CheckpointHeader read_header(hid_t file) {
+  CheckpointHeader header{
+      {hdf5::read_attribute<Index>(file, "step"), hdf5::read_attribute<double>(file, "time")},
+      hdf5::read_attribute<double>(file, "dt"),
+      {hdf5::read_attribute<Index>(file, "origin_step"),
+       hdf5::read_attribute<double>(file, "origin_time")},
+      hdf5::read_text(file, "deck")};
+  if (checksum(header) != hdf5::read_attribute<std::uint64_t>(file, "checksum")) {
+    throw std::runtime_error("its header fails the checksum");
+  }
+  return header;
+}
+
+template <class Read>
+void blaming_the_file(const Path& path, const Read& read) {
+  try {
+    read();
+  } catch (const fft::CollectiveError& error) {
+    throw DamagedCheckpoint(fmt::format("{} is damaged: {}", path.string(), error.what()));
+  }
+}
+
+}  // namespace
+
+void write_checkpoint(const Path& path, const Layout& layout, const CheckpointHeader& header,
+                      std::span<const ModeField> fields) {
+  std::vector<std::uint64_t> sums;
+  write_shared_file(
+      layout.communicator, path, [&](hid_t file) { lay_out(file, layout, header, fields); },
+      [&](SharedFile& file) {
+        for (const ModeField& field : fields) {
+          sums.push_back(
+              move_field(layout, field,
+                         [&](int c, const Box& box, const Hyperslab& slab, std::span<Mode> modes) {
+                           field.read(c, box, modes);
+                           file.write(dataset_of(field), slab, parts_of(modes));
+                         }));
+        }
+      },
+      [&](hid_t file) {
+        for (std::size_t f = 0; f < fields.size(); ++f) {
+          hdf5::write_attribute(hdf5::open_dataset(file, dataset_of(fields[f])), "checksum",
+                                sums[f]);
+        }
+      });
+}
+
+CheckpointHeader read_checkpoint_header(const Path& path, const fft::Communicator& communicator) {
+  // A file that is only out of reach must not be taken for a damaged one.
+  communicator.on_root([&] { require_readable(path); });
+  Index version = 0;
+  std::string bytes;
+  blaming_the_file(path, [&] {
+    communicator.on_root([&] {
+      const hdf5::Handle file = hdf5::open_file(path, false);
+      version = hdf5::read_attribute<Index>(file, "format_version");
+      if (version <= kCheckpointVersion) bytes = serialise(read_header(file));
+    });
+  });
+  if (communicator.any(version > kCheckpointVersion)) {
+    throw fft::CollectiveError(path.string() + " was written by a later version of whorl");
+  }
+  return deserialise(communicator.broadcast(bytes));
+}
+
+void read_checkpoint_modes(const Path& path, const Layout& layout,
+                           std::span<const ModeField> fields) {
+  blaming_the_file(path, [&] {
+    std::vector<std::uint64_t> expected;
+    layout.communicator.on_root([&] {
+      const hdf5::Handle file = hdf5::open_file(path, false);
+      for (const ModeField& field : fields) {
+        const hdf5::Handle dataset = hdf5::open_dataset(file, dataset_of(field));
+        if (hdf5::shape_of(dataset) != shape_of(layout.grid, field) ||
+            H5Tget_class(hdf5::Handle(H5Dget_type(dataset))) != H5T_COMPOUND) {
+          throw std::runtime_error(field.name + " has the wrong shape or type");
+        }
+        expected.push_back(hdf5::read_attribute<std::uint64_t>(dataset, "checksum"));
+      }
+    });
+    SharedFile file(layout.communicator, path, false);
+    for (std::size_t f = 0; f < fields.size(); ++f) {
+      const std::uint64_t sum =
+          move_field(layout, fields[f],
+                     [&](int c, const Box& box, const Hyperslab& slab, std::span<Mode> modes) {
+                       file.read(dataset_of(fields[f]), slab, parts_of(modes));
+                       fields[f].write(c, box, modes);
+                     });
+      layout.communicator.on_root([&] {
+        if (sum != expected[f]) throw std::runtime_error(fields[f].name + " fails its checksum");
+      });
+    }
+    file.close();
+  });
+}
+
+}  // namespace whorl::io

@@ -1,0 +1,14 @@
+// Checks one value of a deck against its row of the options table.
+#pragma once
+
+#include "deck_tree.hpp"
+#include "options/option.hpp"
+#include "options/settings.hpp"
+
+namespace whorl::io {
+
+/// Throws options::DeckError at the entry that is at fault.
+options::Setting read_value(const DeckNode& node, const std::string& key,
+                            const options::Option& option);
+
+}  // namespace whorl::io

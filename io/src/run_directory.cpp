@@ -1,0 +1,92 @@
+#include "io/run_directory.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace whorl::io {
+namespace {
+
+constexpr std::string_view kMark = "# Written by whorl";
+constexpr std::string_view kDamagedSuffix = ".damaged";
+
+struct StepFile {
+  Index step;
+  std::string suffix;  ///< after the extension
+  Path path;
+};
+
+std::vector<StepFile> list(const StepFolder& folder) {
+  constexpr std::size_t kFewestDigits = 8;
+  constexpr std::size_t kMostDigits = 18;
+  std::vector<StepFile> files;
+  if (!is_directory(folder.path)) return files;
+  for (const auto& entry : std::filesystem::directory_iterator(folder.path)) {
+    const std::string name = entry.path().filename().string();
+    const std::size_t digits = name.find_first_not_of("0123456789");
+    if (digits < kFewestDigits || digits > kMostDigits) continue;
+    const Index step = std::stoll(name.substr(0, digits));
+    const std::string plain = folder.file(step).filename().string();
+    if (!name.starts_with(plain) || !entry.is_regular_file()) continue;
+    const std::string suffix = name.substr(plain.size());
+    if (suffix.empty() || suffix == kPartialSuffix || suffix == kDamagedSuffix) {
+      files.push_back({step, suffix, entry.path()});
+    }
+  }
+  std::ranges::sort(files, {}, &StepFile::step);
+  return files;
+}
+
+}  // namespace
+
+Path StepFolder::file(Index step) const { return path / fmt::format("{:08}{}", step, extension); }
+
+std::vector<Index> StepFolder::steps() const {
+  std::vector<Index> steps;
+  for (const StepFile& found : list(*this)) {
+    if (found.suffix.empty()) steps.push_back(found.step);
+  }
+  return steps;
+}
+
+void StepFolder::remove_after(Index step) const {
+  for (const StepFile& found : list(*this)) {
+    if (found.suffix == kPartialSuffix || (found.suffix.empty() && found.step > step))
+      remove(found.path);
+  }
+}
+
+void StepFolder::set_aside(Index step) const { rename(file(step), file(step) += kDamagedSuffix); }
+
+void RunDirectory::claim(std::string_view deck_text) const {
+  make_directories(root_);
+  replace_file(deck(), fmt::format("{}, with every default filled in.\n{}", kMark, deck_text));
+}
+
+Path RunDirectory::foreign_file() const {
+  if (exists(deck())) return read_file(deck()).starts_with(kMark) ? Path() : deck();
+  // Checkpoints that were copied here on their own say for themselves what they are.
+  if (!checkpoints().steps().empty()) return {};
+  for (const Path& path : {summary(), statistics(), snapshot_index()}) {
+    if (exists(path)) return path;
+  }
+  for (const StepFolder& folder : {snapshots(), images()}) {
+    if (!folder.steps().empty()) return folder.file(folder.steps().front());
+  }
+  return {};
+}
+
+void RunDirectory::clear() const {
+  // The summary and the checkpoints go first, so that a half-cleared run is never taken up again.
+  remove(summary());
+  for (const StepFolder& folder : {checkpoints(), snapshots(), images()}) {
+    for (const StepFile& found : list(folder)) remove(found.path);
+    if (is_directory(symlink_status(folder.path)) && is_empty(folder.path)) remove(folder.path);
+  }
+  for (const Path& path : {summary(), statistics(), snapshot_index()}) {
+    remove(path);
+    remove(partial_path(path));
+  }
+}
+
+}  // namespace whorl::io

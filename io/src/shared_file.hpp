@@ -1,0 +1,52 @@
+// One HDF5 file that all ranks move array data through.
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "hdf5.hpp"
+#include "io/fields.hpp"
+
+namespace whorl::io {
+
+/// A part of a dataset.
+struct Hyperslab {
+  hdf5::Shape start;
+  hdf5::Shape count;
+
+  /// As [z][y][x], without the axes that the grid lacks.
+  static Hyperslab of(const Box& box, int dimensions);
+  Hyperslab& prepend(hsize_t first, hsize_t size);
+  Hyperslab& append(hsize_t first, hsize_t size);
+};
+
+/// Every function is collective and fails on all ranks alike, with a CollectiveError that gives the
+/// cause. Values are doubles in memory, whatever the dataset holds; a complex one takes two.
+class SharedFile {
+ public:
+  SharedFile(const fft::Communicator& communicator, const Path& path, bool writable);
+
+  void write(const std::string& dataset, const Hyperslab& slab, std::span<const double> values);
+  void read(const std::string& dataset, const Hyperslab& slab, std::span<double> values);
+  /// Flushes to disk what this rank wrote.
+  void close();
+
+ private:
+  struct Transfer;
+  Transfer prepare(const std::string& dataset, const Hyperslab& slab) const;
+
+  fft::Communicator communicator_;
+  bool writable_;
+  hdf5::Handle file_;
+  std::vector<float> narrow_;
+};
+
+/// Collective. Writes a file in three steps and then publishes it. The root alone makes all
+/// metadata, in `lay_out` and `finish` (which may be empty), so that no rank can fail between two
+/// collective calls of HDF5; in `fill` every rank writes its data.
+void write_shared_file(const fft::Communicator& communicator, const Path& path,
+                       const std::function<void(hid_t)>& lay_out,
+                       const std::function<void(SharedFile&)>& fill,
+                       const std::function<void(hid_t)>& finish = {});
+
+}  // namespace whorl::io

@@ -1,0 +1,15 @@
+// The XDMF index of a run's snapshots.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "io/snapshots.hpp"
+
+namespace whorl::io {
+
+/// File names are relative to the directory that holds `folder`.
+std::string make_xdmf(const Layout& layout, const StepFolder& folder,
+                      std::span<const SnapshotEntry> entries);
+
+}  // namespace whorl::io
