@@ -63,8 +63,7 @@ solvers::SolverOptions resolve_compute(const Job& job, const fft::Communicator& 
   };
   choose_instruction_set(settings, world);
   return {.single_precision = settings.text("compute.precision") == "single",
-          .pipeline = {.capacity = {},
-                       .backend = choose_backend(job),
+          .pipeline = {.backend = choose_backend(job),
                        .threads = count_or("compute.threads", default_threads(world)),
                        .chunks = count_or("compute.chunks", 0)}};
 }

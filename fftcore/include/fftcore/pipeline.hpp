@@ -29,7 +29,7 @@ struct Traffic {
 
 /// Must be the same on every rank.
 struct PipelineOptions {
-  Traffic capacity;  ///< the most that any sweep will carry
+  Traffic capacity{};  ///< the most that any sweep will carry
   Backend backend = Backend::native;
   int threads = 1;
   int chunks = 0;                         ///< pieces that a transpose is sent in; 0 picks by size

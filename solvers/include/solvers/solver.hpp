@@ -70,7 +70,7 @@ class Solver {
   /// Not collective. Copies a part of this rank's modes of one state component, as dense [z][y][x].
   virtual void read_modes(int component, const fft::Box& box,
                           std::span<std::complex<double>> dense) const = 0;
-  /// The reverse of read_modes(), on a solver that has not yet been started or stepped.
+  /// The reverse of read_modes(). If any rank calls it, all must, if only with an empty box.
   virtual void write_modes(int component, const fft::Box& box,
                            std::span<const std::complex<double>> dense) = 0;
 

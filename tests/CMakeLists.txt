@@ -1,0 +1,53 @@
+set(WHORL_MPIEXEC_FLAGS "" CACHE STRING "Further flags for the launcher in tests")
+
+# More ranks than cores must work, as root too, and without threads that spin.
+set(mpi_environment
+  OMPI_ALLOW_RUN_AS_ROOT=1
+  OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+  OMPI_MCA_rmaps_base_oversubscribe=1
+  OMPI_MCA_hwloc_base_binding_policy=none
+  OMPI_MCA_mpi_yield_when_idle=1
+  OMPI_MCA_pml=ob1
+  PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+  OMP_WAIT_POLICY=passive)
+set(launcher ${MPIEXEC_EXECUTABLE} ${WHORL_MPIEXEC_FLAGS} ${MPIEXEC_NUMPROC_FLAG})
+
+add_library(whorl_test_main STATIC support/main.cpp)
+target_include_directories(whorl_test_main PUBLIC .)
+target_link_libraries(whorl_test_main PUBLIC GTest::gtest GTest::gmock Whorl::io)
+
+# Builds one GoogleTest program and runs it once for each of RANKS.
+function(whorl_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;RANKS;LINK")
+  add_executable(${name}_test ${arg_SOURCES})
+  target_link_libraries(${name}_test PRIVATE whorl_test_main ${arg_LINK})
+  set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  foreach(ranks IN LISTS arg_RANKS)
+    add_test(NAME ${name}.${ranks} COMMAND ${launcher} ${ranks} $<TARGET_FILE:${name}_test>)
+    set_tests_properties(${name}.${ranks} PROPERTIES
+      ENVIRONMENT "${mpi_environment}" PROCESSORS ${ranks} TIMEOUT 900)
+  endforeach()
+endfunction()
+
+whorl_add_test(kernels RANKS 1 SOURCES
+  fftcore/geometry_test.cpp fftcore/line_transform_test.cpp fftcore/transpose_layout_test.cpp)
+target_include_directories(kernels_test PRIVATE ${PROJECT_SOURCE_DIR}/fftcore/src)
+whorl_add_test(pipeline RANKS 1 2 3 4 5 13 SOURCES fftcore/pipeline_test.cpp)
+whorl_add_test(solvers RANKS 1 2 3 4 5 LINK Whorl::solvers SOURCES
+  solvers/diffusion_test.cpp solvers/navier_stokes_test.cpp solvers/reproducibility_test.cpp)
+whorl_add_test(decks RANKS 1 LINK Whorl::solvers SOURCES
+  io/colour_map_test.cpp io/deck_test.cpp options/formula_test.cpp)
+target_include_directories(decks_test PRIVATE ${PROJECT_SOURCE_DIR}/io/src)
+whorl_add_test(checkpoint RANKS 1 2 3 5 SOURCES io/checkpoint_test.cpp)
+
+# The program as a user meets it, with h5py and NumPy as independent readers.
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+list(JOIN launcher " " launcher_text)
+file(GLOB scripts CONFIGURE_DEPENDS app/test_*.py)
+foreach(script IN LISTS scripts)
+  cmake_path(GET script STEM name)
+  string(REPLACE "test_" "app." name ${name})
+  add_test(NAME ${name} COMMAND Python3::Interpreter -B -m pytest -q -p no:cacheprovider ${script})
+  set_tests_properties(${name} PROPERTIES PROCESSORS 2 TIMEOUT 900 ENVIRONMENT
+    "${mpi_environment};WHORL=$<TARGET_FILE:whorl>;WHORL_LAUNCHER=${launcher_text}")
+endforeach()

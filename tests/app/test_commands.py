@@ -1,0 +1,90 @@
+"""The command line, the progress display and the decks that ship."""
+
+import contextlib
+import json
+import os
+import pty
+import subprocess
+
+import numpy as np
+import pytest
+
+
+def test_help_and_version_print_once(whorl):
+    assert whorl.call("--version", ranks=3).stdout.count("whorl 0.") == 1
+    assert all(word in whorl.call("--help").stdout for word in ("run", "check", "options"))
+    assert "--overwrite" in whorl.call("run", "--help").stdout
+
+
+def test_options_describes_a_key_a_block_or_all(whorl):
+    assert "default 2*pi" in whorl.call("options", "grid.length").stdout
+    assert "physics.viscosity" in whorl.call("options", "viscosity").stdout
+    block = whorl.call("options", "time").stdout
+    assert "time.dt" in block
+    assert "grid.points" not in block
+    assert "compute.precision" in whorl.call("options").stdout
+    assert "did you mean 'time.dt'?" in whorl.call("options", "time.td", code=2).stderr
+
+
+def test_check_sizes_a_huge_run_and_writes_nothing(whorl):
+    words = ["--set", "grid.points=[32768,32768,32768]", "--ranks", 1024, "--json"]
+    report = json.loads(whorl.call("check", "deck.yaml", *words).stdout)
+    # At the least, the state and the running sum: 2 x 3 components x 8/27 x 8 bytes.
+    assert 14.2 < report["memory_bytes"] / 32768**3 < 100
+    assert report["highest_modes"] == [10922] * 3
+    assert report["steps"] == 10
+    assert os.listdir(whorl.folder) == ["deck.yaml"]
+
+
+def test_every_deck_that_ships_is_valid(whorl):
+    decks = list(whorl.inputs.rglob("*.yaml"))
+    assert len(decks) >= 3
+    for deck in decks:
+        assert "is valid" in whorl.call("check", deck).stdout
+
+
+def test_the_demo_follows_brachet(whorl):
+    whorl.call("run", whorl.inputs / "demo.yaml")
+    out = "output/demo"
+    assert whorl.summary(out)["status"] == "finished"
+    assert whorl.column("time", out)[-1] == 10
+    # Read off a figure of Brachet et al. (1983), and good to 2%.
+    times, published = [1.1679, 2.0113, 2.5769], [0.002125, 0.002751, 0.003397]
+    ours = np.interp(times, whorl.column("time", out), whorl.column("dissipation", out))
+    np.testing.assert_allclose(ours, published, rtol=0.02)
+    assert whorl.steps_in("checkpoints", out) == [400]
+    assert whorl.steps_in("snapshots", out) == [0, 100, 200, 300, 400]
+    assert whorl.steps_in("images", out) == list(range(0, 401, 20))
+
+
+def test_the_blob_is_pictured_at_four_steps(whorl):
+    whorl.run(deck=whorl.inputs / "diffusion_2d.yaml")
+    assert whorl.steps_in("images") == [0, 100, 500, 2000]
+    np.testing.assert_allclose(np.ptp(whorl.column("concentration_mean")), 0, atol=1e-15)
+    assert np.all(np.diff(whorl.column("concentration_variance")) < 0)
+
+
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_a_log_gets_plain_lines(whorl, ranks):
+    log = whorl.run(ranks=ranks).stdout
+    assert log.count("100%  step 10  t = 0.1") == 1
+    assert "\x1b" not in log
+
+
+def test_quiet_prints_nothing(whorl):
+    done = whorl.run(flags=["--quiet"])
+    assert done.stdout + done.stderr == ""
+
+
+def test_a_terminal_gets_a_bar(whorl):
+    screen, terminal = pty.openpty()
+    command = whorl.command(*whorl.run_words())
+    shown = b""
+    with subprocess.Popen(command, cwd=whorl.folder, stdout=terminal, stderr=terminal):
+        os.close(terminal)
+        with contextlib.suppress(OSError):
+            while block := os.read(screen, 4096):
+                shown += block
+    os.close(screen)
+    assert b"\r[####" in shown
+    assert all(word in shown for word in (b"100%", b"t = 0.1", b"steps/s", b"left"))

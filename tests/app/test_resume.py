@@ -1,0 +1,129 @@
+"""Running the same command again."""
+
+import shutil
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+OUTPUTS = "output={snapshots: {every_steps: 20}, checkpoints: {every_steps: 10}}"
+
+
+@pytest.mark.parametrize(
+    ("ranks", "precision"),
+    [(1, "double"), (2, "single"), (3, "double"), (4, "double"), (5, "single")],
+)
+def test_100_steps_equal_37_and_63(whorl, ranks, precision):
+    setting = f"compute.precision={precision}"
+    whorl.run(setting, "time={dt: 0.007, steps: 100}", out="unbroken", ranks=ranks)
+    whorl.run(setting, "time={dt: 0.007, steps: 37}", ranks=ranks)
+    log = whorl.run(setting, "time={dt: 0.007, steps: 100}", ranks=ranks).stdout
+    assert "Resuming from out/checkpoints/00000037.h5" in log
+    assert whorl.state() == whorl.state("unbroken")
+    series = [(whorl.folder / out / "statistics.csv").read_text() for out in ("out", "unbroken")]
+    assert series[0] == series[1]
+
+
+def test_the_rank_count_may_change_on_the_way(whorl):
+    whorl.run("time={dt: 0.01, end: 0.3}", out="unbroken")
+    for ranks, end in [(2, 0.07), (5, 0.14), (1, 0.3)]:
+        whorl.run(f"time={{dt: 0.01, end: {end}}}", ranks=ranks)
+    assert whorl.state() == whorl.state("unbroken")
+    assert whorl.column("time") == whorl.column("time", "unbroken")
+
+
+def test_precision_and_dt_may_change_on_the_way(whorl):
+    whorl.run("time={dt: 0.01, end: 0.2}", out="unbroken")
+    whorl.run("time={dt: 0.01, end: 0.095}", "compute.precision=single")
+    whorl.run("time={dt: 0.005, end: 0.2}")
+    assert (whorl.summary()["step"], whorl.summary()["time"]) == (31, pytest.approx(0.2))
+    assert whorl.column("enstrophy")[-1] == pytest.approx(
+        whorl.column("enstrophy", "unbroken")[-1], 1e-5
+    )
+
+
+def test_a_killed_run_ends_as_an_unbroken_one(whorl):
+    settings = ("time.steps=1000", OUTPUTS)
+    whorl.run(*settings, out="unbroken")
+    command = whorl.command(*whorl.run_words(*settings))
+    with subprocess.Popen(command, cwd=whorl.folder, stdout=subprocess.DEVNULL) as process:
+        while process.poll() is None and not (whorl.out / "snapshots/00000060.h5").exists():
+            time.sleep(0.001)
+        process.kill()
+    assert whorl.summary()["status"] == "running"
+    with (whorl.out / "statistics.csv").open("a") as series:
+        series.write("9")
+    whorl.run(*settings)
+    assert whorl.state() == whorl.state("unbroken")
+    for name in ("statistics.csv", "snapshots.xdmf"):
+        assert (whorl.out / name).read_text() == (whorl.folder / "unbroken" / name).read_text()
+    assert whorl.steps_in("checkpoints") == [990, 1000]
+
+
+@pytest.mark.parametrize("checkpoints", ["true", "false"])
+def test_a_finished_run_is_left_alone(whorl, checkpoints):
+    whorl.run(f"output.checkpoints={checkpoints}")
+    before = whorl.files()
+    assert "already finished" in whorl.run(f"output.checkpoints={checkpoints}").stdout
+    assert "already finished" in whorl.run("time.steps=5").stdout
+    assert whorl.files() == before
+
+
+def test_another_problem_is_refused_with_its_keys(whorl):
+    whorl.run()
+    before = whorl.files()
+    error = whorl.run("physics.viscosity=0.02", "grid.points=[8,8,8]", code=2).stderr
+    assert "'physics.viscosity' was 0.01 and is now 0.02" in error
+    assert "'grid.points'" in error
+    assert whorl.files() == before
+
+
+def test_overwrite_removes_only_what_whorl_wrote(whorl):
+    whorl.run("output.snapshots=true", "output.images=true")
+    ours = [whorl.out / name for name in ("notes.txt", "snapshots/mine.h5", "images/00000010.jpg")]
+    for path in ours:
+        path.write_text("keep")
+    whorl.run("physics.viscosity=0.02", "time.steps=3", flags=["--overwrite"])
+    written = ["deck.yaml", "run.json", "statistics.csv", "checkpoints/00000003.h5"]
+    assert set(whorl.files()) == {*ours, *(whorl.out / name for name in written)}
+
+
+def test_a_users_own_deck_is_never_replaced(whorl):
+    text = whorl.deck.read_text()
+    assert "did not write" in whorl.run(out=".", flags=["--overwrite"], code=2).stderr
+    assert whorl.deck.read_text() == text
+
+
+@pytest.mark.parametrize("ranks", [1, 3])
+def test_a_damaged_checkpoint_gives_way_to_the_one_before(whorl, ranks):
+    whorl.run("time.steps=40", OUTPUTS, out="unbroken", ranks=ranks)
+    whorl.run("time.steps=30", OUTPUTS, ranks=ranks)
+    newest = whorl.out / "checkpoints/00000030.h5"
+    damaged = bytearray(newest.read_bytes())
+    damaged[-1000] ^= 1
+    newest.write_bytes(damaged)
+    done = whorl.run("time.steps=40", OUTPUTS, ranks=ranks)
+    assert done.stderr.count("00000030.h5 is damaged") == 1
+    assert "00000020.h5" in done.stdout
+    assert whorl.state() == whorl.state("unbroken")
+    assert whorl.column("energy") == whorl.column("energy", "unbroken")
+
+
+def test_with_no_sound_checkpoint_nothing_is_touched(whorl):
+    whorl.run()
+    (whorl.out / "checkpoints/00000010.h5").write_text("not HDF5")
+    before = whorl.files()
+    assert "is damaged" in whorl.run("time.steps=20", code=1).stderr
+    assert whorl.files() == before
+
+
+def test_a_checkpoint_of_format_1_still_resumes(whorl):
+    (whorl.out / "checkpoints").mkdir(parents=True)
+    fixture = Path(__file__).parent / "fixtures/checkpoint_format_1.h5"
+    shutil.copy(fixture, whorl.out / "checkpoints/00000005.h5")
+    assert "Resuming" in whorl.run().stdout
+    whorl.run(out="unbroken")
+    assert whorl.column("enstrophy") == pytest.approx(
+        whorl.column("enstrophy", "unbroken")[6:], 1e-13
+    )

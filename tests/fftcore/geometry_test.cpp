@@ -1,0 +1,76 @@
+#include "fftcore/geometry.hpp"
+
+#include <gtest/gtest.h>
+
+#include <map>
+#include <stdexcept>
+#include <vector>
+
+#include "support/common.hpp"
+
+namespace whorl::fft {
+namespace {
+
+std::vector<Index> mode_numbers(Index points, Truncation truncation) {
+  const Grid grid(std::vector{points, points}, truncation);
+  std::vector<Index> numbers(grid.modes(1));
+  for (Index i = 0; i < grid.modes(1); ++i) numbers[i] = grid.mode_number(1, i);
+  return numbers;
+}
+
+TEST(Grid, TwoThirdsKeepsUpToAThirdOfOneLessThanThePoints) {
+  EXPECT_EQ(mode_numbers(9, Truncation::two_thirds), (std::vector<Index>{0, 1, 2, -2, -1}));
+  EXPECT_EQ(mode_numbers(10, Truncation::two_thirds), (std::vector<Index>{0, 1, 2, 3, -3, -2, -1}));
+  EXPECT_EQ(mode_numbers(3, Truncation::two_thirds), (std::vector<Index>{0}));
+}
+
+TEST(Grid, WithoutTruncationTheNyquistModeAppearsOnce) {
+  EXPECT_EQ(mode_numbers(4, Truncation::none), (std::vector<Index>{0, 1, 2, -1}));
+  EXPECT_EQ(mode_numbers(5, Truncation::none), (std::vector<Index>{0, 1, 2, -2, -1}));
+}
+
+TEST(Grid, RefusesImpossibleShapes) {
+  EXPECT_THROW(Grid(std::vector<Index>{}, Truncation::none), std::invalid_argument);
+  EXPECT_THROW(Grid(std::vector<Index>{4, 0}, Truncation::none), std::invalid_argument);
+  EXPECT_THROW(Grid(std::vector<Index>{4, 4, 4, 4}, Truncation::none), std::invalid_argument);
+}
+
+TEST(Partition, DealsWholeGrainsEvenly) {
+  const Partition partition{{10, 35}, 3, 4};
+  EXPECT_EQ(partition[0], (Range{10, 22}));
+  EXPECT_EQ(partition[1], (Range{22, 30}));
+  EXPECT_EQ(partition[2], (Range{30, 35}));
+  EXPECT_TRUE((Partition{{0, 2}, 5}[4].empty()));
+}
+
+void expect_exact_cover(const std::vector<Box>& parts, const Box& whole) {
+  std::map<test::Triple, int> owners;
+  std::map<test::Triple, int> once;
+  for (const Box& box : parts) test::for_each_in(box, [&](Index, test::Triple i) { ++owners[i]; });
+  test::for_each_in(whole, [&](Index, test::Triple i) { once[i] = 1; });
+  EXPECT_EQ(owners, once);
+}
+
+TEST(Slabs, EveryPointAndModeHasOneOwner) {
+  for (const std::vector<Index>& points :
+       {std::vector<Index>{8, 5, 6}, {50, 7, 3}, {70, 41}, {100}}) {
+    for (int ranks = 1; ranks <= 13; ++ranks) {
+      const Grid grid(points, ranks % 2 == 0 ? Truncation::none : Truncation::two_thirds);
+      const Slabs slabs(grid, ranks, 8);
+      std::vector<Box> point_boxes;
+      std::vector<Box> mode_boxes;
+      for (int rank = 0; rank < ranks; ++rank) {
+        point_boxes.push_back(slabs.point_box(rank));
+        mode_boxes.push_back(slabs.mode_box(rank));
+        std::vector<Box> columns(slabs.columns(rank));
+        for (Index c = 0; c < std::ssize(columns); ++c) columns[c] = slabs.column_box(rank, c);
+        expect_exact_cover(columns, mode_boxes.back());
+      }
+      expect_exact_cover(point_boxes, grid.all_points());
+      expect_exact_cover(mode_boxes, grid.all_modes());
+    }
+  }
+}
+
+}  // namespace
+}  // namespace whorl::fft

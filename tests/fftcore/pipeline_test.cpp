@@ -1,0 +1,196 @@
+#include "fftcore/pipeline.hpp"
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "support/spectrum.hpp"
+
+namespace whorl::fft {
+namespace {
+
+using test::Mode;
+using test::Spectrum;
+using test::Triple;
+using test::world;
+using test::Worst;
+using Points = std::vector<Index>;
+
+/// Two random fields a and b in a pipeline.
+template <Real T>
+class TwoFields {
+ public:
+  TwoFields(const Grid& grid, PipelineOptions options, const Communicator& ranks = world())
+      : a(Spectrum::random(grid, 1)),
+        b(Spectrum::random(grid, 2)),
+        pipeline(ranks, grid, with_capacity(options)),
+        modes(pipeline.slabs().mode_box(ranks.rank())),
+        points(pipeline.slabs().point_box(ranks.rank())),
+        array_(pipeline.slabs(), ranks.rank(), 3) {
+    array_.write(0, modes, a.dense(grid, modes));
+    array_.write(1, modes, b.dense(grid, modes));
+    pipeline.sweep_columns({.to_points = 2}, [&](const ColumnTile<T>& tile) {
+      for (int f = 0; f < 2; ++f)
+        std::copy_n(array_.column(tile.column).field(f), length(), tile.leaving.field(f));
+    });
+  }
+
+  /// Brings back a b, a a and b.
+  void multiply() {
+    pipeline.sweep_planes({2, 3}, [](const PointTile<T>& tile) {
+      for (Index i = 0; i < tile.size(); ++i) {
+        tile.outputs[i] = tile.inputs[i] * tile.inputs[tile.stride + i];
+        tile.outputs[tile.stride + i] = tile.inputs[i] * tile.inputs[i];
+        tile.outputs[2 * tile.stride + i] = tile.inputs[tile.stride + i];
+      }
+    });
+    pipeline.sweep_columns({.to_modes = 3}, [&](const ColumnTile<T>& tile) {
+      for (int f = 0; f < 3; ++f)
+        std::copy_n(tile.arriving.field(f), length(), array_.column(tile.column).field(f));
+    });
+  }
+
+  std::vector<Mode> result(int field, const Box& box) const {
+    std::vector<Mode> values(volume(box));
+    array_.read(field, box, values);
+    return values;
+  }
+
+  Spectrum a;
+  Spectrum b;
+  Pipeline<T> pipeline;
+  Box modes;
+  Box points;
+
+ private:
+  static PipelineOptions with_capacity(PipelineOptions options) {
+    options.capacity = {2, 3};
+    return options;
+  }
+  Index length() const { return pipeline.slabs().column_length(); }
+
+  ModeArray<T> array_;
+};
+
+template <class T>
+class PipelineIn : public testing::Test {
+ protected:
+  static constexpr double kTolerance = 50 * std::numeric_limits<T>::epsilon();
+
+  static double convolution_error(const Points& points, const PipelineOptions& options) {
+    const Grid grid(points, Truncation::two_thirds);
+    TwoFields<T> fields(grid, options);
+    fields.multiply();
+    const std::vector<Mode> ab = fields.result(0, fields.modes);
+    const std::vector<Mode> aa = fields.result(1, fields.modes);
+    Worst worst;
+    test::for_each_in(fields.modes, [&](Index at, Triple i) {
+      const Triple m = Spectrum::numbers(grid, i);
+      worst.add(std::abs(ab[at] - fields.a.product_mode(fields.b, m)));
+      worst.add(std::abs(aa[at] - fields.a.product_mode(fields.a, m)));
+    });
+    return worst.value;
+  }
+};
+using Precisions = testing::Types<double, float>;
+TYPED_TEST_SUITE(PipelineIn, Precisions, );
+
+TYPED_TEST(PipelineIn, ProductEqualsTheDirectConvolution) {
+  for (const Points& points : {Points{12, 12, 12},
+                               {15, 15, 15},
+                               {16, 16, 16},
+                               {8, 5, 6},
+                               {54, 7, 11},
+                               {4, 35, 4},
+                               {1, 1, 1},
+                               {64, 48},
+                               {7, 70},
+                               {130, 1},
+                               {96},
+                               {101}}) {
+    EXPECT_LT(this->convolution_error(points, {}), this->kTolerance)
+        << testing::PrintToString(points);
+  }
+}
+
+TYPED_TEST(PipelineIn, EveryInstructionSetAndBackendGivesTheConvolution) {
+  test::with_each_instruction_set([&](std::string_view set) {
+    for (const Backend backend : {Backend::native, Backend::fftw}) {
+      EXPECT_LT(this->convolution_error({54, 6, 4}, {.backend = backend}), this->kTolerance) << set;
+    }
+  });
+}
+
+TYPED_TEST(PipelineIn, EveryPointIsVisitedOnceWithTheDirectSum) {
+  for (const Points& points :
+       {Points{8, 5, 6}, {18, 4, 3}, {2, 34, 2}, {20, 37}, {33, 2}, {40}, {1}}) {
+    const Grid grid(points, Truncation::none);
+    TwoFields<TypeParam> fields(grid, {});
+    std::map<Triple, int> visits;
+    Worst worst;
+    fields.pipeline.visit_points(
+        2, grid.all_points()[grid.column_axis()], [&](const PointTile<TypeParam>& tile) {
+          tile.for_each_point([&](Index i, Triple point) {
+            ++visits[point];
+            worst.add(tile.inputs[tile.stride + i] - fields.b.at(grid, point));
+          });
+        });
+    std::map<Triple, int> once;
+    test::for_each_in(fields.points, [&](Index, Triple point) { once[point] = 1; });
+    EXPECT_EQ(visits, once);
+    EXPECT_LT(worst.value, this->kTolerance) << testing::PrintToString(points);
+
+    // The visit has left the fields in place, and the Nyquist modes survive the round trip.
+    fields.multiply();
+    const std::vector<Mode> expected = fields.b.dense(grid, fields.modes);
+    const std::vector<Mode> returned = fields.result(2, fields.modes);
+    for (std::size_t i = 0; i < expected.size(); ++i)
+      worst.add(std::abs(returned[i] - expected[i]));
+    EXPECT_LT(worst.value, this->kTolerance) << testing::PrintToString(points);
+  }
+}
+
+TYPED_TEST(PipelineIn, RanksThreadsChunksAndSplitMessagesChangeNoBit) {
+  for (const Points& points : {Points{8, 5, 6}, {60, 36, 20}, {160, 210}}) {
+    const Grid grid(points, Truncation::two_thirds);
+    TwoFields<TypeParam> serial(grid, {}, test::alone());
+    serial.multiply();
+    for (const PipelineOptions& options : {PipelineOptions{},
+                                           {.threads = 3, .chunks = 2},
+                                           {.chunks = 7},
+                                           {.threads = 2, .chunks = 5, .message_limit = 1000}}) {
+      TwoFields<TypeParam> parallel(grid, options);
+      parallel.multiply();
+      for (int f = 0; f < 3; ++f) {
+        EXPECT_TRUE(parallel.result(f, parallel.modes) == serial.result(f, parallel.modes))
+            << testing::PrintToString(points) << " in " << options.chunks << " chunks";
+      }
+    }
+  }
+}
+
+TEST(Pipeline, AFailureOnOneRankReachesAllWithoutAHang) {
+  TwoFields<double> fields(Grid(Points{16, 16, 16}, Truncation::two_thirds),
+                           {.threads = 2, .chunks = 4});
+  try {
+    world().together([&] {
+      fields.pipeline.sweep_planes({2, 3}, [](const PointTile<double>& tile) {
+        if (tile.z == 15) throw std::runtime_error("the last plane");
+      });
+    });
+    ADD_FAILURE() << "nothing was thrown";
+  } catch (const CollectiveError& error) {
+    EXPECT_STREQ(error.what(), "the last plane");
+  }
+}
+
+TEST(Pipeline, RefusesSweepsOutOfOrder) {
+  TwoFields<double> fields(Grid(Points{8, 8}, Truncation::none), {});
+  EXPECT_THROW(fields.pipeline.sweep_columns({.to_modes = 1}, [](const auto&) {}),
+               std::logic_error);
+  EXPECT_THROW(fields.pipeline.sweep_planes({2, 4}, [](const auto&) {}), std::logic_error);
+}
+
+}  // namespace
+}  // namespace whorl::fft

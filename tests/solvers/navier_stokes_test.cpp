@@ -1,0 +1,196 @@
+#include <gtest/gtest.h>
+
+#include "support/simulation.hpp"
+#include "support/spectrum.hpp"
+
+namespace whorl::test {
+namespace {
+
+using std::cos;
+using std::exp;
+using std::sin;
+using Value = std::array<double, 3>;
+
+double distance(const std::vector<Mode>& a, const std::vector<Mode>& b) {
+  Worst worst;
+  for (std::size_t i = 0; i < a.size(); ++i) worst.add(std::abs(a[i] - b[i]));
+  return world().max(worst.value);
+}
+
+TEST(NavierStokes, TaylorGreenDecaysExactlyIn2d) {
+  Simulation run(
+      flow_deck("{points: [24, 40], length: [2*pi, 4*pi]}", 0.1, "{kind: taylor_green}"));
+  run.advance(50, 0.02);
+  const double decay = exp(-0.2);
+  EXPECT_LT(run.error("velocity",
+                      [&](double x, double y, double) {
+                        return Value{decay * sin(x) * cos(y), -decay * cos(x) * sin(y)};
+                      }),
+            1e-12);
+  EXPECT_LT(run.error("vorticity", [&](double x, double y,
+                                       double) { return Value{2 * decay * sin(x) * sin(y)}; }),
+            1e-12);
+  EXPECT_NEAR(run.statistic("energy"), decay * decay / 4, 1e-14);
+  EXPECT_NEAR(run.statistic("dissipation"), 0.1 * decay * decay, 1e-14);
+}
+
+TEST(NavierStokes, AbcFlowDecaysExactly) {
+  test::with_each_instruction_set([](std::string_view set) {
+    Simulation run(flow_deck(
+        "{points: [12, 14, 10]}", 0.05,
+        R"-(["sin(z) + 0.4*cos(y)", "0.7*sin(x) + cos(z)", "0.4*sin(y) + 0.7*cos(x)"])-"));
+    run.advance(20, 0.05);
+    const auto exact = [decay = exp(-0.05)](double x, double y, double z) {
+      return Value{decay * (sin(z) + 0.4 * cos(y)), decay * (0.7 * sin(x) + cos(z)),
+                   decay * (0.4 * sin(y) + 0.7 * cos(x))};
+    };
+    EXPECT_LT(run.error("velocity", exact), 1e-12) << set;
+    EXPECT_LT(run.error("vorticity", exact), 1e-12) << set;
+  });
+}
+
+// The exact flows above have no net advection. This one fixes its sign and size.
+TEST(NavierStokes, AMeanFlowCarriesVorticesAlong) {
+  Simulation run(flow_deck("{points: [16, 12]}", 0.1,
+                           R"-(["0.5 + sin(x)*cos(y)", "-0.25 - cos(x)*sin(y)"])-"));
+  run.advance(200, 0.001);
+  EXPECT_LT(run.error("velocity",
+                      [decay = exp(-0.04)](double x, double y, double) {
+                        return Value{0.5 + decay * sin(x - 0.1) * cos(y + 0.05),
+                                     -0.25 - decay * cos(x - 0.1) * sin(y + 0.05)};
+                      }),
+            1e-12);
+}
+
+/// The projection of -i k_j (u_i * u_j) at one mode, by direct convolution.
+std::array<Mode, 3> direct_tendency(const std::vector<Spectrum>& u, const solvers::Domain& domain,
+                                    Triple m) {
+  std::array<double, 3> k{};
+  for (int i = 0; i < 3; ++i) k[i] = domain.wavenumber(i, m[i]);
+  std::array<Mode, 3> force{};
+  Mode along = 0;
+  for (std::size_t i = 0; i < u.size(); ++i) {
+    for (std::size_t j = 0; j < u.size(); ++j)
+      force[i] -= Mode(0, k[j]) * u[i].product_mode(u[j], m);
+    along += k[i] * force[i];
+  }
+  if (m == Triple{}) return {};
+  for (int i = 0; i < 3; ++i) force[i] -= k[i] * along / (k[0] * k[0] + k[1] * k[1] + k[2] * k[2]);
+  return force;
+}
+
+TEST(NavierStokes, TendencyEqualsTheDirectConvolutionInAnUnequalBox) {
+  for (const std::string& deck :
+       {flow_deck("{points: [12, 10, 9], length: [2*pi, 3, 11]}", 0, kTangledFlow),
+        flow_deck("{points: [30, 16], length: [5, 2*pi]}", 0, kTangledFlow2d)}) {
+    const Simulation whole(deck, {}, alone());
+    const fft::Grid& grid = whole.model.domain.grid;
+    const std::vector<Mode> start = whole.modes(grid.all_modes());
+    std::vector<Spectrum> u(grid.dimensions());
+    for (int c = 0; c < grid.dimensions(); ++c) {
+      for_each_in(grid.all_modes(), [&](Index at, Triple i) {
+        const Triple m = Spectrum::numbers(grid, i);
+        u[c].modes[m] = start[c * fft::volume(grid.all_modes()) + at];
+        u[c].modes[{-m[0], -m[1], -m[2]}] = std::conj(u[c].modes[m]);
+      });
+    }
+    // A central difference over two tiny steps recovers the tendency to about 1e-10.
+    constexpr double kDt = 2e-6;
+    Simulation ahead(deck);
+    const Box box = ahead.mine.modes;
+    std::vector<Mode> measured = ahead.advance(1, kDt).modes(box);
+    const std::vector<Mode> behind = Simulation(deck).advance(1, -kDt).modes(box);
+    for (std::size_t i = 0; i < measured.size(); ++i)
+      measured[i] = (measured[i] - behind[i]) / (2 * kDt);
+    std::vector<Mode> expected(measured.size());
+    for_each_in(box, [&](Index at, Triple i) {
+      const auto force = direct_tendency(u, whole.model.domain, Spectrum::numbers(grid, i));
+      for (int c = 0; c < grid.dimensions(); ++c) expected[c * fft::volume(box) + at] = force[c];
+    });
+    EXPECT_GT(distance(expected, std::vector<Mode>(expected.size())), 0.01);
+    EXPECT_LT(distance(measured, expected), 1e-9);
+  }
+}
+
+TEST(NavierStokes, ConvergesAtFourthOrderInDt) {
+  const auto solve = [](int steps) {
+    Simulation run(flow_deck("{points: [16, 16, 16]}", 0.05, kTangledFlow));
+    return run.advance(steps, 0.4 / steps).modes(run.mine.modes);
+  };
+  const std::vector<Mode> reference = solve(256);
+  const double coarse = distance(solve(16), reference);
+  const double fine = distance(solve(32), reference);
+  EXPECT_NEAR(std::log2(coarse / fine), 4, 0.1);
+}
+
+TEST(NavierStokes, ConservesEnergyWithoutViscosity) {
+  Simulation run(flow_deck("{points: [16, 15, 12]}", 0, kTangledFlow));
+  const double energy = run.statistic("energy");
+  const double enstrophy = run.statistic("enstrophy");
+  run.advance(500, 0.001);
+  EXPECT_NEAR(run.statistic("energy") / energy, 1, 1e-12);
+  EXPECT_GT(run.statistic("enstrophy") / enstrophy, 1.1);
+}
+
+TEST(NavierStokes, ConservesEnstrophyTooIn2d) {
+  Simulation run(flow_deck("{points: [32, 20]}", 0, kTangledFlow2d));
+  const double energy = run.statistic("energy");
+  const double enstrophy = run.statistic("enstrophy");
+  run.advance(500, 0.0005);
+  EXPECT_NEAR(run.statistic("energy") / energy, 1, 1e-12);
+  EXPECT_NEAR(run.statistic("enstrophy") / enstrophy, 1, 1e-12);
+}
+
+// The figures are those of spectralDNS's tests (Mortensen and Langtangen 2016), good to 1e-9.
+TEST(NavierStokes, ReproducesTheSpectralDnsTaylorGreenFigures) {
+  for (const bool single : {false, true}) {
+    Simulation run(flow_deck("{points: [32, 32, 32]}", 0.000625, "{kind: taylor_green}"),
+                   {.single_precision = single});
+    run.advance(10, 0.01);
+    EXPECT_NEAR(run.statistic("energy"), 0.124953117517, single ? 1e-6 : 1e-9);
+    EXPECT_NEAR(run.statistic("enstrophy"), 0.375249930801, single ? 1e-6 : 1e-9);
+  }
+}
+
+TEST(NavierStokes, SpectralAndPhysicalMeansAgreeWhenUnderResolved) {
+  Simulation run(flow_deck("{points: [10, 12, 8]}", 1e-4, kTangledFlow));
+  run.advance(100, 0.02);
+  for (const auto& [field, statistic] :
+       {std::pair{"velocity", "energy"}, {"vorticity", "enstrophy"}}) {
+    double squares = 0;
+    for (const double value : run.points(field)) squares += value * value;
+    EXPECT_NEAR(world().sum(squares) / 960 / 2, run.statistic(statistic), 1e-12);
+  }
+}
+
+TEST(NavierStokes, InitialFieldsLoseTheirDivergenceAndKeepTheirMean) {
+  const Simulation run(flow_deck("{points: [8, 8, 8]}", 0,
+                                 R"-(["1 + sin(x) + sin(y)", "cos(y + z)", "cos(y + z)"])-"));
+  EXPECT_LT(run.error("velocity",
+                      [](double, double y, double) {
+                        return Value{1 + sin(y), 0, 0};
+                      }),
+            1e-14);
+}
+
+TEST(NavierStokes, TaylorGreenFitsAUnitBox) {
+  const Simulation run(flow_deck("{points: [8, 8, 8], length: 1}", 0, "{kind: taylor_green}"));
+  EXPECT_LT(run.error("velocity",
+                      [k = 2 * std::numbers::pi](double x, double y, double z) {
+                        return Value{sin(k * x) * cos(k * y) * cos(k * z),
+                                     -cos(k * x) * sin(k * y) * cos(k * z), 0};
+                      }),
+            1e-14);
+}
+
+TEST(NavierStokes, StableDtIsWhereAUniformFlowTurnsUnstable) {
+  for (const double margin : {0.99, 1.01}) {
+    Simulation run(flow_deck("{points: [16, 4]}", 0, R"-(["3", "1e-3 * sin(5*x)"])-"));
+    const double enstrophy = run.statistic("enstrophy");
+    run.advance(20, margin * run.solver->stable_dt());
+    EXPECT_EQ(run.statistic("enstrophy") > enstrophy, margin > 1);
+  }
+}
+
+}  // namespace
+}  // namespace whorl::test

@@ -1,0 +1,96 @@
+// A solver made from a few lines of deck.
+#pragma once
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <complex>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "io/deck.hpp"
+#include "solvers/catalogue.hpp"
+#include "solvers/solver.hpp"
+#include "support/common.hpp"
+
+namespace whorl::test {
+
+inline solvers::Model model_of(const std::string& deck) {
+  options::Settings settings = io::read_deck(deck, "deck.yaml", {}, solvers::model_options());
+  return solvers::build_model(settings);
+}
+
+inline std::string flow_deck(const std::string& grid, double viscosity,
+                             const std::string& velocity) {
+  return fmt::format(
+      "grid: {}\nphysics: {{model: navier_stokes, viscosity: {}}}\ninitial: {{velocity: {}}}", grid,
+      viscosity, velocity);
+}
+
+/// With no symmetry, so that every term and every mode takes part.
+inline const std::string kTangledFlow =
+    R"-(["exp(sin(y + 1) * cos(z))", "sin(x + 2*z) + cos(x - y) / 2", "tanh(2 * sin(x + y + 0.3)) - sin(3*x)"])-";
+inline const std::string kTangledFlow2d =
+    R"-(["exp(sin(y + 1) * cos(x))", "sin(2*x + y) + tanh(2 * cos(x - 0.4))"])-";
+
+struct Simulation {
+  explicit Simulation(const std::string& deck, const solvers::SolverOptions& options = {},
+                      const fft::Communicator& ranks = world())
+      : communicator(ranks),
+        model(model_of(deck)),
+        mine(solvers::footprint(model, options, ranks.size(), ranks.rank())),
+        solver(solvers::Solver::create(model, options, ranks)) {
+    solver->start();
+  }
+
+  Simulation& advance(int steps, double dt) {
+    for (int step = 0; step < steps; ++step) solver->step(dt);
+    return *this;
+  }
+
+  double statistic(const std::string& name) const {
+    return solver->statistics().at(std::ranges::find(model.statistics, name) -
+                                   model.statistics.begin());
+  }
+
+  /// All components in `box`, one after another.
+  std::vector<std::complex<double>> modes(const Box& box) const {
+    const Index size = fft::volume(box);
+    std::vector<std::complex<double>> all(size * model.components);
+    for (int c = 0; c < model.components; ++c)
+      solver->read_modes(c, box, std::span(all).subspan(c * size, size));
+    return all;
+  }
+
+  std::vector<double> points(const std::string& field) const {
+    std::vector<double> values(fft::volume(mine.points) * model.observable(field).components);
+    solver->prepare_points(field);
+    solver->read_points(mine.points, values);
+    return values;
+  }
+
+  using Exact = std::function<std::array<double, 3>(double x, double y, double z)>;
+
+  /// The largest error at any point of any rank.
+  double error(const std::string& field, const Exact& exact) const {
+    const std::vector<double> values = points(field);
+    const int components = model.observable(field).components;
+    const solvers::Domain& domain = model.domain;
+    Worst worst;
+    for_each_in(mine.points, [&](Index at, Triple i) {
+      const auto expected =
+          exact(domain.coordinate(0, i[0]), domain.coordinate(1, i[1]), domain.coordinate(2, i[2]));
+      for (int c = 0; c < components; ++c) worst.add(values[at * components + c] - expected[c]);
+    });
+    return communicator.max(worst.value);
+  }
+
+  fft::Communicator communicator;
+  solvers::Model model;
+  solvers::Footprint mine;
+  std::unique_ptr<solvers::Solver> solver;
+};
+
+}  // namespace whorl::test
