@@ -23,6 +23,7 @@ add_subdirectory(fftcore)
 add_subdirectory(solvers)
 add_subdirectory(io)
 add_subdirectory(app)
+add_subdirectory(bench)
 
 if(WHORL_BUILD_TESTS)
   enable_testing()

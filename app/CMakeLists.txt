@@ -1,4 +1,5 @@
 add_executable(whorl
+  bench.cpp
   cadence.cpp
   check.cpp
   clock.cpp
@@ -12,6 +13,8 @@ add_executable(whorl
   main.cpp
   option_table.cpp
   outputs.cpp
+  plan_cache.cpp
+  planner.cpp
   progress.cpp
   run.cpp
   solver_view.cpp

@@ -3,35 +3,86 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <numeric>
 
 #include "compute.hpp"
 #include "console.hpp"
+#include "job.hpp"
 #include "machine.hpp"
+#include "planner.hpp"
+#include "solvers/solver.hpp"
 
 namespace whorl::app {
 namespace {
 
-// Neighbouring ranks differ little, so a sample stands for a very large number of them.
-double total_memory(const Job& job, const solvers::SolverOptions& options, int ranks) {
-  const Index samples = std::min(ranks, 64);
-  double sum = 0;
-  for (Index i = 0; i < samples; ++i)
-    sum += expected_memory(job, options, ranks, static_cast<int>(i * ranks / samples));
-  return sum * ranks / static_cast<double>(samples);
+/// One quantity, by rank.
+struct Figure {
+  std::string key;
+  std::string label;
+  std::string (*format)(double);
+  std::vector<double> values;
+
+  double total() const { return std::reduce(values.begin(), values.end()); }
+  double mean() const { return total() / static_cast<double>(values.size()); }
+  double most() const { return std::ranges::max(values); }
+};
+
+std::string format_count(double count) { return fmt::format("{:.0f}", count); }
+std::string format_ratio(double ratio) { return fmt::format("{:.2f}", ratio); }
+
+struct Sizing {
+  Sizing(const Job& job, const fft::Plan& plan) {
+    const std::vector<fft::RankLoad> loads = solvers::step_loads(job.model, plan);
+    for (int rank = 0; rank < std::ssize(loads); ++rank) {
+      memory.values.push_back(loads[rank].memory + kMemoryOverhead);
+      work.values.push_back(plan.decomposition().work(rank));
+      messages.values.push_back(loads[rank].messages);
+      bytes.values.push_back(loads[rank].bytes_sent);
+      messages_off_node.values.push_back(loads[rank].messages_off_node);
+      bytes_off_node.values.push_back(loads[rank].bytes_off_node);
+    }
+    const double mean = work.mean();
+    for (double& share : work.values) share /= mean;
+  }
+
+  std::array<const Figure*, 6> all() const {
+    return {&memory, &work, &messages, &messages_off_node, &bytes, &bytes_off_node};
+  }
+
+  Figure memory{"memory_bytes", "memory", format_bytes, {}};
+  Figure work{"load", "load (1 is the mean)", format_ratio, {}};
+  Figure messages{"messages_per_step", "messages a step", format_count, {}};
+  Figure messages_off_node{"messages_off_node_per_step", "  to other nodes", format_count, {}};
+  Figure bytes{"bytes_per_step", "bytes sent a step", format_bytes, {}};
+  Figure bytes_off_node{"bytes_off_node_per_step", "  to other nodes", format_bytes, {}};
+};
+
+// Ranks that are only imagined go on nodes like this one, a core each.
+fft::Plan plan_for(const Job& job, int ranks, const fft::Communicator& world) {
+  fft::Execution execution = read_execution(job.settings, job.model.domain.grid, ranks, world);
+  fft::Cluster cluster = fft::Cluster::of(world, execution.ranks_per_node);
+  if (ranks != world.size()) {
+    const int cores = usable_cores();
+    const int ranks_per_node =
+        std::min(ranks, execution.ranks_per_node > 0 ? execution.ranks_per_node : cores);
+    cluster = fft::Cluster::imagined(ranks, ranks_per_node);
+    if (job.settings.is_auto("compute.threads"))
+      execution.threads = threads_in_environment().value_or(std::max(1, cores / ranks_per_node));
+  }
+  return solvers::make_plan(job.model, wants_single_precision(job.settings), execution, cluster);
 }
 
-std::vector<std::string> advice(const Job& job, const solvers::SolverOptions& options, int ranks,
-                                double memory) {
+std::vector<std::string> advice(const Job& job, const fft::Plan& plan, const Sizing& sizing) {
+  constexpr double kPoorBalance = 1.5;
   std::vector<std::string> notes;
-  if (const double available = available_memory(); memory > available) {
+  if (const double available = available_memory(); sizing.memory.total() > available) {
     notes.push_back(
         fmt::format("this machine alone has only {} available", format_bytes(available)));
   }
-  const solvers::Footprint last = solvers::footprint(job.model, options, ranks, ranks - 1);
-  if (fft::volume(last.points) == 0 || fft::volume(last.modes) == 0) {
-    notes.emplace_back(
-        "some ranks would be idle for part of each step; use fewer ranks with more threads");
-  }
+  if (sizing.work.most() > kPoorBalance)
+    notes.emplace_back("the ranks are poorly balanced; use fewer, with more threads each");
+  if (!plan.note().empty()) notes.push_back(plan.note());
+  if (job.settings.enabled("compute.tune")) notes.emplace_back("this is the plan before tuning");
   for (const Index points : job.settings.list<Index>("grid.points")) {
     if (fft::has_native_kernel(points)) continue;
     Index faster = points;
@@ -43,48 +94,58 @@ std::vector<std::string> advice(const Job& job, const solvers::SolverOptions& op
   return notes;
 }
 
+std::vector<Index> highest_modes(const fft::Grid& grid) {
+  std::vector<Index> highest(grid.dimensions());
+  for (int axis = 0; axis < grid.dimensions(); ++axis) highest[axis] = grid.highest_mode(axis);
+  return highest;
+}
+
+std::string as_json(const Job& job, const fft::Plan& plan, const Sizing& sizing) {
+  nlohmann::ordered_json report{
+      {"model", job.settings.text("physics.model")},
+      {"points", job.settings.list<Index>("grid.points")},
+      {"highest_modes", highest_modes(plan.grid())},
+      {"steps", Clock(job.span).steps_left()},
+      {"ranks", plan.cluster().ranks()},
+      {"memory_bytes", static_cast<std::uint64_t>(std::min(sizing.memory.total(), 0x1p63))},
+      {"memory_bytes_per_rank", static_cast<std::uint64_t>(sizing.memory.most())},
+      {"load_imbalance", sizing.work.most()},
+      {"plan", describe_plan(job.settings, plan)},
+      {"notes", advice(job, plan, sizing)}};
+  for (const Figure* figure : sizing.all()) report["by_rank"][figure->key] = figure->values;
+  return report.dump(2);
+}
+
+std::string as_text(const Job& job, const fft::Plan& plan, const Sizing& sizing) {
+  std::string text = fmt::format(
+      "  modes   up to {} ({})\n  time    {} of {:g}\n  plan    {}\n  memory  about {}\n  output  "
+      "{}",
+      fmt::join(highest_modes(plan.grid()), ", "), job.settings.text("grid.dealias"),
+      count_of(Clock(job.span).steps_left(), "step"), job.span.dt, summarise_plan(plan),
+      format_bytes(sizing.memory.total()), job.directory.string());
+  for (const std::string& note : advice(job, plan, sizing)) text += "\n  note    " + note;
+  if (plan.cluster().ranks() == 1) return text;
+  constexpr std::string_view kRow = "\n  {:<28}{:>11}{:>11}{:>11}";
+  text += "\n" +
+          fmt::format(kRow, fmt::format("each rank, at {} a node", plan.execution().ranks_per_node),
+                      "least", "mean", "most");
+  for (const Figure* figure : sizing.all()) {
+    text += fmt::format(kRow, figure->label, figure->format(std::ranges::min(figure->values)),
+                        figure->format(figure->mean()), figure->format(figure->most()));
+  }
+  return text;
+}
+
 }  // namespace
 
 void check(const CheckArguments& arguments, const fft::Communicator& world) {
   const Job job = load_job(arguments.deck, std::nullopt, world);
-  const solvers::SolverOptions options = resolve_compute(job, world);
+  const fft::Plan plan = plan_for(job, arguments.ranks.value_or(world.size()), world);
   if (!world.is_root()) return;
-
-  const int ranks = arguments.ranks.value_or(world.size());
-  const fft::Grid& grid = job.model.domain.grid;
-  std::vector<Index> highest(grid.dimensions());
-  for (int axis = 0; axis < grid.dimensions(); ++axis) highest[axis] = grid.highest_mode(axis);
-  const Index steps = Clock(job.span).steps_left();
-  const double memory = total_memory(job, options, ranks);
-  const double largest_rank = expected_memory(job, options, ranks, 0);
-  const std::vector<std::string> notes = advice(job, options, ranks, memory);
-
-  const Console console(world);
-  if (arguments.json) {
-    const auto whole = [](double bytes) {
-      return static_cast<std::uint64_t>(std::min(bytes, 0x1p63));
-    };
-    const nlohmann::ordered_json report{{"model", job.settings.text("physics.model")},
-                                        {"points", job.settings.list<Index>("grid.points")},
-                                        {"highest_modes", highest},
-                                        {"steps", steps},
-                                        {"ranks", ranks},
-                                        {"memory_bytes", whole(memory)},
-                                        {"memory_bytes_per_rank", whole(largest_rank)},
-                                        {"plan", describe_plan(job, options, ranks)},
-                                        {"notes", notes}};
-    return console.say(report.dump(2));
-  }
-  console.say(fmt::format("{} is valid: {}", arguments.deck.path, job.title()));
-  console.say(fmt::format("  modes   up to {} ({})", fmt::join(highest, ", "),
-                          job.settings.text("grid.dealias")));
-  console.say(fmt::format("  time    {} of {:g}", count_of(steps, "step"), job.span.dt));
-  console.say(fmt::format("  plan    {}", summarise_plan(options, ranks)));
-  console.say(
-      fmt::format("  memory  about {}{}", format_bytes(memory),
-                  ranks > 1 ? fmt::format(", at most {} a rank", format_bytes(largest_rank)) : ""));
-  console.say(fmt::format("  output  {}", job.directory.string()));
-  for (const std::string& note : notes) console.say("  note    " + note);
+  const Sizing sizing(job, plan);
+  Console(world).say(arguments.json ? as_json(job, plan, sizing)
+                                    : fmt::format("{} is valid: {}\n{}", arguments.deck.path,
+                                                  job.title(), as_text(job, plan, sizing)));
 }
 
 }  // namespace whorl::app

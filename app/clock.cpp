@@ -14,6 +14,10 @@ bool TimeSpan::is_over(Moment now) const {
   return (steps && now.step >= *steps) || (end && now.time >= *end - tolerance(*end));
 }
 
+bool TimeSpan::is_passed(Moment now) const {
+  return (steps && now.step > *steps) || (end && now.time > *end + tolerance(*end));
+}
+
 Index Clock::steps_left() const {
   constexpr double kForever = 1e18;
   if (finished()) return 0;

@@ -17,6 +17,7 @@ struct TimeSpan {
   std::optional<Index> steps;
 
   bool is_over(Moment now) const;
+  bool is_passed(Moment now) const;
   /// How near two times must be to count as the same.
   double tolerance(double time) const;
 };

@@ -25,11 +25,29 @@ std::string version_text() {
                      io::hdf5_version());
 }
 
-void add_deck_arguments(CLI::App& command, DeckArguments& deck) {
-  command.add_option("DECK", deck.path, "The YAML deck")->required()->type_name("");
-  command.add_option("--set", deck.overrides, "Override a key, as in --set grid.points=[64,64,64]")
+void add_overrides(CLI::App& command, std::vector<std::string>& overrides,
+                   const std::string& example) {
+  command.add_option("--set", overrides, "Override a key, as in --set " + example)
       ->type_name("KEY=VALUE")
       ->allow_extra_args(false);
+}
+
+void add_deck_arguments(CLI::App& command, DeckArguments& deck) {
+  command.add_option("DECK", deck.path, "The YAML deck")->required()->type_name("");
+  add_overrides(command, deck.overrides, "grid.points=[64,64,64]");
+}
+
+// CLI11 would only list the leftovers, and backwards.
+std::string describe_leftover(const CLI::App& app) {
+  const CLI::App* command = &app;
+  while (!command->get_subcommands().empty()) command = command->get_subcommands().front();
+  const std::string word = app.remaining(true).front();
+  std::vector<std::string> flags;
+  for (const CLI::Option* option : command->get_options()) {
+    for (const std::string& name : option->get_lnames()) flags.push_back("--" + name);
+  }
+  if (!word.starts_with('-')) return fmt::format("unexpected argument '{}'", word);
+  return fmt::format("unknown option '{}'; {}", word, options::suggest(word, flags));
 }
 
 void check_command_name(const CLI::App& app, const std::string& word) {
@@ -78,11 +96,30 @@ void dispatch(int argc, char** argv, const fft::Communicator& world) {
   options_command.add_option("KEY", key, "Only this key, or this block")->type_name("");
   options_command.callback([&] { list_options(key, world); });
 
+  BenchArguments bench_arguments;
+  CLI::App& bench_command =
+      *app.add_subcommand("bench", "Time a part of Whorl")
+           ->require_subcommand(1)
+           ->add_subcommand("fft", "Time an unpruned real transform, forward and back");
+  bench_command.add_option("--points", bench_arguments.points, "The sizes along x, y and z")
+      ->required()
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->type_name("NX,NY,NZ")
+      ->check(CLI::Range(1, 1 << 26).description(""));
+  add_overrides(bench_command, bench_arguments.overrides, "compute.layout=pencil");
+  bench_command.add_flag("--ordered", bench_arguments.ordered,
+                         "Restore the modes to the points' order");
+  bench_command.add_flag("--json", bench_arguments.json, "Print JSON");
+  bench_command.callback([&] { bench_fft(bench_arguments, world); });
+
   if (argc > 1) check_command_name(app, argv[1]);
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {
     if (world.is_root()) app.exit(request);
+  } catch (const CLI::ExtrasError&) {
+    throw options::DeckError("whorl", describe_leftover(app));
   } catch (const CLI::ParseError& error) {
     throw options::DeckError("whorl", fmt::format("{}; see 'whorl --help'", error.what()));
   }

@@ -28,8 +28,16 @@ struct CheckArguments {
   bool json = false;
 };
 
+struct BenchArguments {
+  std::vector<fft::Index> points;
+  std::vector<std::string> overrides;
+  bool ordered = false;
+  bool json = false;
+};
+
 void run(const RunArguments& arguments, const fft::Communicator& world);
 void check(const CheckArguments& arguments, const fft::Communicator& world);
+void bench_fft(const BenchArguments& arguments, const fft::Communicator& world);
 /// Describes `key` and all below it; every key if it is empty.
 void list_options(const std::string& key, const fft::Communicator& world);
 

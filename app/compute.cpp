@@ -12,16 +12,35 @@
 namespace whorl::app {
 namespace {
 
+using fft::Index;
+using options::Settings;
+using options::Type;
+using Words = std::vector<std::string>;
+
+// In the order of the enumerations.
+const Words kLayouts{"auto", "slab", "pencil"};
+const Words kExchanges{"auto", "shared_memory", "point_to_point", "alltoall", "two_level"};
+const Words kTransports{"native", "float32", "half", "scaled_half", "fixed16"};
+
+template <class Enum>
+Enum read_word(const Settings& settings, const char* key, const Words& words) {
+  return static_cast<Enum>(std::ranges::find(words, settings.text(key)) - words.begin());
+}
+
+template <class Enum>
+const std::string& word_for(Enum value, const Words& words) {
+  return words.at(static_cast<std::size_t>(value));
+}
+
 // The same on all ranks, so that the rounding does not depend on which node a rank lands on.
-void choose_instruction_set(const options::Settings& settings, const fft::Communicator& world) {
+void choose_instruction_set(const Settings& settings, const fft::Communicator& world) {
   const std::vector<fft::InstructionSet> here = fft::supported_instruction_sets();
   std::vector<std::string_view> common;
   for (int i = 0; i <= static_cast<int>(fft::InstructionSet::scalar); ++i) {
     const auto set = static_cast<fft::InstructionSet>(i);
     if (world.any(std::ranges::count(here, set) == 0)) continue;
-    if (settings.is_auto("compute.simd") || settings.text("compute.simd") == name(set)) {
+    if (settings.is_auto("compute.simd") || settings.text("compute.simd") == name(set))
       return fft::use_instruction_set(set);
-    }
     common.push_back(name(set));
   }
   settings.fail("compute.simd",
@@ -29,69 +48,162 @@ void choose_instruction_set(const options::Settings& settings, const fft::Commun
                             settings.text("compute.simd"), fmt::join(common, ", ")));
 }
 
-std::vector<Index> lengths_without_kernel(const Job& job) {
-  std::vector<Index> lengths = job.settings.list<Index>("grid.points");
-  std::erase_if(lengths, fft::has_native_kernel);
+std::vector<Index> lengths_without_kernel(const fft::Grid& grid) {
+  std::vector<Index> lengths;
+  for (int axis = 0; axis < grid.dimensions(); ++axis) {
+    if (!fft::has_native_kernel(grid.points(axis))) lengths.push_back(grid.points(axis));
+  }
   return lengths;
 }
 
-fft::Backend choose_backend(const Job& job) {
-  const std::string asked = job.settings.text("compute.backend");
-  if (const std::vector<Index> odd = lengths_without_kernel(job);
+fft::Backend read_backend(const Settings& settings, const fft::Grid& grid) {
+  const std::string asked = settings.text("compute.backend");
+  if (const std::vector<Index> odd = lengths_without_kernel(grid);
       asked == "native" && !odd.empty()) {
-    job.settings.fail("compute.backend",
-                      fmt::format("the native backend needs sizes 2^a 3^b 5^c, which {} is not; "
-                                  "use 'backend: auto'",
-                                  odd.front()));
+    settings.fail(
+        "compute.backend",
+        fmt::format(
+            "the native backend needs sizes 2^a 3^b 5^c, which {} is not; use 'backend: auto'",
+            odd.front()));
   }
   return asked == "fftw" ? fft::Backend::fftw : fft::Backend::native;
 }
 
-std::string backend_in_use(const Job& job, fft::Backend backend) {
-  const std::size_t by_fftw = lengths_without_kernel(job).size();
-  if (backend == fft::Backend::fftw || by_fftw == job.settings.list<Index>("grid.points").size())
+std::string backend_in_use(const fft::Plan& plan) {
+  const Index by_fftw = std::ssize(lengths_without_kernel(plan.grid()));
+  if (plan.execution().backend == fft::Backend::fftw || by_fftw == plan.grid().dimensions())
     return "fftw";
   return by_fftw == 0 ? "native" : "native+fftw";
 }
 
 }  // namespace
 
-solvers::SolverOptions resolve_compute(const Job& job, const fft::Communicator& world) {
-  const options::Settings& settings = job.settings;
+options::OptionTable compute_options() {
+  const auto choice = [](const std::string& name, const Words& words, const std::string& help) {
+    return options::Option{.key = "compute." + name,
+                           .type = Type::word,
+                           .words = words,
+                           .fallback = words.front(),
+                           .help = help};
+  };
+  const auto count = [](const std::string& name, double most, const std::string& help,
+                        options::ListSize list = {}) {
+    return options::Option{.key = "compute." + name,
+                           .type = Type::integer,
+                           .list = list,
+                           .bounds = {1, most},
+                           .words = {"auto"},
+                           .fallback = "auto",
+                           .help = help};
+  };
+  return {
+      choice("precision", {"double", "single"}, "Of the fields. Time and sums are always double."),
+      choice("device", {"cpu"}, "Where to compute."),
+      count(
+          "threads", 1024,
+          "Threads of each rank. auto is OMP_NUM_THREADS, or else the rank's share of its cores."),
+      choice("backend", {"auto", "native", "fftw"},
+             "The line transforms. Native kernels handle lengths 2^a 3^b 5^c; auto uses FFTW for "
+             "the rest."),
+      choice("simd", {"auto", "avx512", "avx2", "sse4", "neon", "scalar"},
+             "The instruction set. auto is the best that every rank's processor has."),
+      choice("layout", kLayouts,
+             "Slabs split one axis of a 3D grid over the ranks, and pencils two. auto picks slabs "
+             "while they balance."),
+      count("process_grid", 1 << 22,
+            "Rows and columns of ranks; their product is the rank count. Slabs are one column.",
+            {2, 2}),
+      count("chunks", 4096,
+            "The pieces that a transpose is sent in, each while the next is computed."),
+      choice("exchange", kExchanges,
+             "How ranks exchange data. shared_memory copies nothing within a node. two_level also "
+             "merges a node's messages "
+             "to each other node. auto is shared_memory, or point_to_point when the transport is "
+             "lossy."),
+      choice("transport", kTransports,
+             "The number format of a step's messages. All but native are lossy, and half stops the "
+             "run at values above 65504."),
+      count("ranks_per_node", 1 << 22,
+            "Divides real nodes into nodes of at most this many ranks. For 'check --ranks', the "
+            "size of the nodes to plan for."),
+      {.key = "compute.tune",
+       .type = Type::boolean,
+       .fallback = "false",
+       .help = "Time the choices for layout, process_grid, exchange and chunks, where they are "
+               "auto, and cache the winner."},
+      {.key = "compute.tune_budget",
+       .type = Type::duration,
+       .fallback = "60s",
+       .help = "The wall-clock time that tuning may take."},
+  };
+}
+
+fft::Execution read_execution(const Settings& settings, const fft::Grid& grid, int ranks,
+                              const fft::Communicator& world) {
   const auto count_or = [&](const char* key, int automatic) {
     return settings.is_auto(key) ? automatic : static_cast<int>(settings.integer(key));
   };
   choose_instruction_set(settings, world);
-  return {.single_precision = settings.text("compute.precision") == "single",
-          .pipeline = {.backend = choose_backend(job),
-                       .threads = count_or("compute.threads", default_threads(world)),
-                       .chunks = count_or("compute.chunks", 0)}};
+  fft::Execution execution{
+      .backend = read_backend(settings, grid),
+      .threads = count_or("compute.threads", default_threads(world)),
+      .layout = read_word<fft::Layout>(settings, "compute.layout", kLayouts),
+      .chunks = count_or("compute.chunks", 0),
+      .exchange = read_word<fft::Exchange>(settings, "compute.exchange", kExchanges),
+      .transport = read_word<fft::Transport>(settings, "compute.transport", kTransports),
+      .ranks_per_node = count_or("compute.ranks_per_node", 0)};
+  if (!settings.is_auto("compute.process_grid")) {
+    std::ranges::copy(settings.list<Index>("compute.process_grid"), execution.process_grid.begin());
+  }
+  try {
+    fft::check_execution(execution, ranks);
+  } catch (const std::invalid_argument& error) {
+    settings.fail("compute.process_grid", error.what());
+  }
+  if (grid.total_points() > fft::Grid::kMostPoints) {
+    throw fft::CollectiveError(
+        fmt::format("one field on this grid needs {} of memory, more than any machine has",
+                    format_bytes(sizeof(float) * grid.total_points())));
+  }
+  return execution;
 }
 
-nlohmann::ordered_json describe_plan(const Job& job, const solvers::SolverOptions& options,
-                                     int ranks) {
-  return {{"precision", job.settings.text("compute.precision")},
-          {"device", job.settings.text("compute.device")},
-          {"threads", options.pipeline.threads},
-          {"backend", backend_in_use(job, options.pipeline.backend)},
+bool wants_single_precision(const Settings& settings) {
+  return settings.text("compute.precision") == "single";
+}
+
+nlohmann::ordered_json describe_plan(const Settings& settings, const fft::Plan& plan) {
+  const fft::Execution& execution = plan.execution();
+  return {{"precision", settings.text("compute.precision")},
+          {"device", settings.text("compute.device")},
+          {"threads", execution.threads},
+          {"backend", backend_in_use(plan)},
           {"simd", name(fft::instruction_set())},
-          {"layout", "slab"},
-          {"process_grid", {ranks, 1}},
-          {"chunks", solvers::footprint(job.model, options, ranks, 0).chunks},
-          {"exchange", "point_to_point"},
-          {"transport", job.settings.text("compute.transport")},
-          {"tune", false}};
+          {"layout", word_for(execution.layout, kLayouts)},
+          {"process_grid", execution.process_grid},
+          {"chunks", execution.chunks},
+          {"exchange", word_for(execution.exchange, kExchanges)},
+          {"transport", word_for(execution.transport, kTransports)},
+          {"ranks_per_node", execution.ranks_per_node},
+          {"tune", settings.enabled("compute.tune")},
+          {"tune_budget", settings.text("compute.tune_budget")}};
 }
 
-std::string summarise_plan(const solvers::SolverOptions& options, int ranks) {
-  return fmt::format("{} x {}, {} precision, {}", count_of(ranks, "rank"),
-                     count_of(options.pipeline.threads, "thread"),
-                     options.single_precision ? "single" : "double", name(fft::instruction_set()));
-}
-
-double expected_memory(const Job& job, const solvers::SolverOptions& options, int ranks, int rank) {
-  constexpr double kLibrariesAndBuffers = 40 << 20;
-  return solvers::footprint(job.model, options, ranks, rank).bytes + kLibrariesAndBuffers;
+std::string summarise_plan(const fft::Plan& plan) {
+  const fft::Execution& execution = plan.execution();
+  Words parts{count_of(plan.cluster().ranks(), "rank") + " x " +
+              count_of(execution.threads, "thread")};
+  if (plan.cluster().ranks() > 1) {
+    parts.push_back(plan.pencils()
+                        ? fmt::format("{} pencils", fmt::join(execution.process_grid, " x "))
+                        : "slabs");
+    parts.push_back(word_for(execution.exchange, kExchanges));
+    parts.push_back(count_of(execution.chunks, "chunk"));
+    if (execution.transport != fft::Transport::native)
+      parts.push_back(word_for(execution.transport, kTransports));
+  }
+  return fmt::format("{}, {} precision, {}", fmt::join(parts, ", "),
+                     plan.single_precision() ? "single" : "double", name(fft::instruction_set()));
 }
 
 }  // namespace whorl::app

@@ -1,24 +1,29 @@
-// Resolves the deck's `compute` block for the machine at hand.
+// The deck's `compute` block.
 #pragma once
 
 #include <nlohmann/json_fwd.hpp>
+#include <string>
 
-#include "job.hpp"
-#include "solvers/solver.hpp"
+#include "fftcore/plan.hpp"
+#include "options/option.hpp"
+#include "options/settings.hpp"
 
 namespace whorl::app {
 
-/// Collective. Also switches the process to the instruction set. Throws options::DeckError.
-solvers::SolverOptions resolve_compute(const Job& job, const fft::Communicator& world);
+/// Its rows of the options table.
+options::OptionTable compute_options();
+
+/// Collective. What the block asks for, with the threads resolved. Also switches the process to the
+/// instruction set. Throws options::DeckError.
+fft::Execution read_execution(const options::Settings& settings, const fft::Grid& grid, int ranks,
+                              const fft::Communicator& world);
+
+bool wants_single_precision(const options::Settings& settings);
 
 /// Every `compute` key, with no `auto` left.
-nlohmann::ordered_json describe_plan(const Job& job, const solvers::SolverOptions& options,
-                                     int ranks);
+nlohmann::ordered_json describe_plan(const options::Settings& settings, const fft::Plan& plan);
 
-/// "2 ranks x 4 threads, double precision, avx2"
-std::string summarise_plan(const solvers::SolverOptions& options, int ranks);
-
-/// The resident memory to expect of one rank: the solver, the libraries and the output buffers.
-double expected_memory(const Job& job, const solvers::SolverOptions& options, int ranks, int rank);
+/// "4 ranks x 2 threads, 2 x 2 pencils, shared_memory, 8 chunks, double precision, avx2"
+std::string summarise_plan(const fft::Plan& plan);
 
 }  // namespace whorl::app

@@ -39,9 +39,9 @@ int Console::terminal_width() {
 }
 
 std::string format_bytes(double bytes) {
-  constexpr std::array kUnits{"KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+  constexpr std::array kUnits{"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
   std::size_t unit = 0;
-  for (bytes /= 1024; bytes >= 999.5 && unit + 1 < kUnits.size(); bytes /= 1024) ++unit;
+  for (; bytes >= 999.5 && unit + 1 < kUnits.size(); bytes /= 1024) ++unit;
   return fmt::format("{:.3g} {}", bytes, kUnits[unit]);
 }
 

@@ -20,6 +20,7 @@ class Console {
   void redraw(std::string_view line) const;
   /// A line on standard error, quiet or not.
   void complain(std::string_view line) const;
+  void warn(std::string_view problem) const { complain("whorl: warning: " + std::string(problem)); }
 
   /// The terminal's width, or zero when output goes to a file or a pipe.
   static int terminal_width();

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <limits>
 #include <sstream>
 
 #include "io/checkpoint.hpp"
@@ -57,7 +58,8 @@ std::vector<std::string> differing_keys(const Settings& earlier, const Settings&
 }  // namespace
 
 EarlierRun::EarlierRun(const Job& job, bool overwrite, const fft::Communicator& world)
-    : job_(job), world_(world), directory_(job.directory) {
+    : job_(job), world_(world), directory_(job.directory), overwrite_(overwrite) {
+  world.on_root([&] { lock(); });
   const std::string foreign = from_root(world, [&] { return directory_.foreign_file().string(); });
   if (!foreign.empty()) {
     throw options::DeckError(
@@ -67,68 +69,110 @@ EarlierRun::EarlierRun(const Job& job, bool overwrite, const fft::Communicator& 
   if (overwrite) return;
 
   if (const std::string deck = contents_if_any(world, directory_.deck()); !deck.empty()) {
-    has_files_ = true;
-    require_same_problem(deck, directory_.deck());
+    earlier_dt_ = require_same_problem(deck, directory_.deck()).number("time.dt");
   }
   finished_ = finished_at(contents_if_any(world, directory_.summary()));
-  if (finished_ && !job.span.is_over(*finished_)) finished_.reset();
-
   std::istringstream steps(from_root(
       world, [&] { return fmt::format("{}", fmt::join(directory_.checkpoints().steps(), " ")); }));
-  for (Index step = 0; steps >> step;) checkpoints_.push_back(step);
+  for (Index step = 0; steps >> step;) checkpoints_.insert(checkpoints_.begin(), step);
+
+  // The deck that is being run may be the directory's own, edited. A checkpoint's cannot be.
+  if (!already_finished() || checkpoints_.empty()) return;
+  try {
+    const io::Path newest = directory_.checkpoints().file(checkpoints_.front());
+    require_same_problem(io::read_checkpoint_header(newest, world).deck, newest);
+  } catch (const io::DamagedCheckpoint&) {
+    // A finished run has no need of it.
+  }
 }
 
-void EarlierRun::require_same_problem(const std::string& deck_text, const io::Path& source) const {
-  const Settings earlier = io::read_deck(deck_text, source.string(), {}, option_table());
+void EarlierRun::lock() {
+  if (!lock_ && is_directory(directory_.root())) lock_.emplace(directory_.root());
+}
+
+std::optional<Moment> EarlierRun::already_finished() const {
+  return finished_ && job_.span.is_over(*finished_) ? finished_ : std::nullopt;
+}
+
+Settings EarlierRun::require_same_problem(const std::string& deck_text,
+                                          const io::Path& source) const {
+  Settings earlier = io::read_deck(deck_text, source.string(), {}, option_table());
   const std::vector<std::string> keys = differing_keys(earlier, job_.settings);
-  if (keys.empty()) return;
+  if (keys.empty()) return earlier;
   std::vector<std::string> changes;
   for (const std::string& key : keys) {
     changes.push_back(fmt::format("'{}' was {} and is now {}", key, spelling(earlier.find(key)),
                                   spelling(job_.settings.find(key))));
   }
-  job_.settings.fail(
-      keys.front(),
-      fmt::format("{} holds a different run: {}; choose another directory with --output, or "
-                  "start over with --overwrite",
-                  directory_.root().string(), fmt::join(changes, ", ")));
+  job_.settings.fail(keys.front(),
+                     fmt::format("{} holds a different run: {}; choose another directory with "
+                                 "--output, or start over with --overwrite",
+                                 directory_.root().string(), fmt::join(changes, ", ")));
+}
+
+Clock EarlierRun::load(Index step, const SolverView& view) {
+  const io::Path path = directory_.checkpoints().file(step);
+  const io::CheckpointHeader header = io::read_checkpoint_header(path, world_);
+  require_same_problem(header.deck, path);
+  if (header.now.step != step) {
+    throw fft::CollectiveError(
+        fmt::format("{} holds step {}; give it its own name back", path.string(), header.now.step));
+  }
+  io::read_checkpoint_modes(path, view.layout(), view.mode_fields());
+  resumed_step_ = step;
+  return Clock(job_.span, header.now, header.dt == job_.span.dt ? header.origin : header.now);
 }
 
 std::optional<Clock> EarlierRun::resume(const SolverView& view, const Console& console) {
+  std::optional<Clock> clock;
   std::vector<std::string> damage;
-  for (auto step = checkpoints_.rbegin(); step != checkpoints_.rend(); ++step) {
-    const io::Path path = directory_.checkpoints().file(*step);
+  for (std::size_t i = 0; !clock && i < checkpoints_.size(); ++i) {
     try {
-      const io::CheckpointHeader header = io::read_checkpoint_header(path, world_);
-      require_same_problem(header.deck, path);
-      if (header.now.step != *step) {
-        throw fft::CollectiveError(fmt::format("{} holds step {}; give it its own name back",
-                                               path.string(), header.now.step));
-      }
-      io::read_checkpoint_modes(path, view.layout(), view.mode_fields());
-      for (const std::string& report : damage) console.complain("whorl: warning: " + report);
-      console.say(fmt::format("Resuming from {} at t = {:g}", path.string(), header.now.time));
-      return Clock(job_.span, header.now, header.dt == job_.span.dt ? header.origin : header.now);
+      clock = load(checkpoints_[i], view);
     } catch (const io::DamagedCheckpoint& error) {
       damage.emplace_back(error.what());
-      damaged_.push_back(*step);
+      damaged_.push_back(checkpoints_[i]);
     }
   }
-  if (!damage.empty()) {
+  if (!clock && !damage.empty()) {
     throw fft::CollectiveError(
         fmt::format("{}; no sound checkpoint is left, so start over with --overwrite",
                     fmt::join(damage, "; ")));
   }
-  if (has_files_)
-    console.say(fmt::format("{} has no checkpoint; starting from the beginning",
-                            directory_.root().string()));
-  return std::nullopt;
+  const std::string directory = directory_.root().string();
+  if (finished_ && finished_->step > resumed_step_ && earlier_dt_ != job_.span.dt) {
+    job_.settings.fail(
+        "time.dt",
+        fmt::format(
+            "{} holds a finished run with another 'time.dt' and no checkpoint at its end, whose "
+            "output would be lost; choose another directory with --output, or start over with "
+            "--overwrite",
+            directory));
+  }
+  for (const std::string& report : damage) console.warn(report);
+  if (clock) {
+    console.say(fmt::format("Resuming from {} at t = {:g}",
+                            directory_.checkpoints().file(resumed_step_).string(),
+                            clock->now().time));
+  } else if (earlier_dt_) {
+    console.warn(directory + " has no checkpoint, so the run starts from the beginning");
+  }
+  return clock;
 }
 
-void EarlierRun::take_over() const {
+void EarlierRun::take_over() {
   world_.on_root([&] {
-    if (checkpoints_.empty() && is_directory(directory_.root())) directory_.clear();
+    io::make_directories(directory_.root());
+    lock();
+    if (overwrite_) directory_.clear();
     for (const Index step : damaged_) directory_.checkpoints().set_aside(step);
+    // With the same dt, later files are of this very trajectory, and may never be written again.
+    const Index last_valid =
+        earlier_dt_ == job_.span.dt ? std::numeric_limits<Index>::max() : resumed_step_;
+    for (const io::StepFolder& folder :
+         {directory_.snapshots(), directory_.images(), directory_.checkpoints()}) {
+      folder.remove_after(last_valid);
+    }
     directory_.claim(job_.deck_text());
   });
 }

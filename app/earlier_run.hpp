@@ -11,7 +11,8 @@
 
 namespace whorl::app {
 
-/// All functions are collective. Until take_over(), nothing is written.
+/// All functions are collective. Until take_over(), nothing is written. While it lives, other runs
+/// are kept out of the directory.
 class EarlierRun {
  public:
   /// Throws options::DeckError if the directory holds other people's files under Whorl's names or,
@@ -19,25 +20,31 @@ class EarlierRun {
   EarlierRun(const Job& job, bool overwrite, const fft::Communicator& world);
 
   /// Set if a run has finished here that reached this job's end.
-  std::optional<Moment> already_finished() const { return finished_; }
+  std::optional<Moment> already_finished() const;
 
   /// Loads the newest sound checkpoint and returns its clock, or nothing if there are none. Throws
   /// CollectiveError if all are damaged.
   std::optional<Clock> resume(const SolverView& view, const Console& console);
 
-  /// Makes the directory this job's. Without a checkpoint to resume from, it is cleared.
-  void take_over() const;
+  /// Makes the directory this job's, and removes the output that no longer belongs in it.
+  void take_over();
 
  private:
-  void require_same_problem(const std::string& deck_text, const io::Path& source) const;
+  void lock();
+  options::Settings require_same_problem(const std::string& deck_text,
+                                         const io::Path& source) const;
+  Clock load(Index step, const SolverView& view);
 
   const Job& job_;
   fft::Communicator world_;
   io::RunDirectory directory_;
+  bool overwrite_;
+  std::optional<io::DirectoryLock> lock_;  ///< on the root
+  std::optional<double> earlier_dt_;
   std::optional<Moment> finished_;
-  std::vector<Index> checkpoints_;
+  std::vector<Index> checkpoints_;  ///< the newest first
   std::vector<Index> damaged_;
-  bool has_files_ = false;
+  Index resumed_step_ = -1;
 };
 
 }  // namespace whorl::app

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 
 #include "io/deck.hpp"
 #include "option_table.hpp"
@@ -142,6 +143,11 @@ Job load_job(const DeckArguments& deck, const std::optional<std::string>& direct
   if (directory || !settings.has("output.directory")) {
     settings.set({"output.directory",
                   {directory.value_or(("output" / io::Path(deck.path).stem()).string())}});
+  }
+  // A shell would have done this.
+  if (const char* home = std::getenv("HOME");
+      home != nullptr && settings.text("output.directory").starts_with("~/")) {
+    settings.set({"output.directory", {home + settings.text("output.directory").substr(1)}});
   }
   const solvers::Model model = solvers::build_model(settings);
   Job job{.settings = {},

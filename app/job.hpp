@@ -42,7 +42,7 @@ struct Job {
   std::optional<CheckpointRequest> checkpoints;
 
   std::string deck_text() const;
-  /// "navier_stokes on 64 x 64 x 64"
+  /// "navier_stokes on 64 x 64 x 64 points"
   std::string title() const;
 };
 

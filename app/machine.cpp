@@ -18,13 +18,26 @@ namespace {
 
 constexpr double kUnlimited = std::numeric_limits<double>::infinity();
 
-/// From a file of "Label: 123 kB" lines.
-std::optional<double> labelled_bytes(const char* path, std::string_view label) {
+/// The rest of the first line that starts with `label`.
+std::optional<std::string> labelled_line(const char* path, std::string_view label) {
   std::ifstream file(path);
   for (std::string line; std::getline(file, line);) {
-    if (line.starts_with(label)) return 1024 * std::strtod(line.c_str() + label.size(), nullptr);
+    if (line.starts_with(label)) return line.substr(label.size());
   }
   return std::nullopt;
+}
+
+/// From a file of "Label: 123 kB" lines.
+std::optional<double> labelled_bytes(const char* path, std::string_view label) {
+  const std::optional<std::string> text = labelled_line(path, label);
+  return text ? std::optional(1024 * std::atof(text->c_str())) : std::nullopt;
+}
+
+cpu_set_t affinity() {
+  cpu_set_t mine;
+  CPU_ZERO(&mine);
+  sched_getaffinity(0, sizeof(mine), &mine);
+  return mine;
 }
 
 /// The smallest limit in the files of that name, in this process's control groups and those above.
@@ -50,11 +63,28 @@ double control_group_limit(const char* controller, const char* name) {
 
 }  // namespace
 
+std::optional<int> threads_in_environment() {
+  const char* text = std::getenv("OMP_NUM_THREADS");
+  const double asked = text != nullptr ? std::atof(text) : 0;
+  return asked >= 1 ? std::optional(static_cast<int>(std::min(asked, 1024.0))) : std::nullopt;
+}
+
+int usable_cores() {
+  const cpu_set_t mine = affinity();
+  return std::max(1, CPU_COUNT(&mine));
+}
+
+std::string processor_name() {
+  const auto fact = [](std::string_view label) {
+    const std::string line = labelled_line("/proc/cpuinfo", label).value_or("");
+    return line.substr(line.find(':') + 1);
+  };
+  return fact("model name") + fact("cpu family") + fact("model\t") + fact("CPU part");
+}
+
 int default_threads(const fft::Communicator& world) {
   const fft::OwnedCommunicator node = world.split_by_node();
-  cpu_set_t mine;
-  CPU_ZERO(&mine);
-  sched_getaffinity(0, sizeof(mine), &mine);
+  const cpu_set_t mine = affinity();
   std::vector<double> users(CPU_SETSIZE);
   for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) users[cpu] = CPU_ISSET(cpu, &mine) ? 1 : 0;
   node.sum(users);
@@ -62,11 +92,8 @@ int default_threads(const fft::Communicator& world) {
   double share = 1e-6;  // against rounding down a sum of thirds
   for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) share += CPU_ISSET(cpu, &mine) ? 1 / users[cpu] : 0;
   share = std::min(share, control_group_limit("", "cpu.max") / node.size());
-  if (const char* asked = std::getenv("OMP_NUM_THREADS");
-      asked != nullptr && std::atof(asked) >= 1) {
-    share = std::atof(asked);
-  }
-  return static_cast<int>(world.min(std::clamp(share, 1.0, 1024.0)));
+  return static_cast<int>(
+      world.min(threads_in_environment().value_or(static_cast<int>(std::max(share, 1.0)))));
 }
 
 double available_memory() {
@@ -93,6 +120,10 @@ void require_memory(const fft::Communicator& world, double bytes_on_this_rank,
 }
 
 // Not getrusage, whose figure starts from that of the parent process.
-double peak_memory() { return labelled_bytes("/proc/self/status", "VmHWM:").value_or(0); }
+double peak_memory() {
+  const double mapped = labelled_bytes("/proc/self/status", "RssShmem:").value_or(0);
+  const double my_share = labelled_bytes("/proc/self/smaps_rollup", "Pss_Shmem:").value_or(mapped);
+  return labelled_bytes("/proc/self/status", "VmHWM:").value_or(0) - mapped + my_share;
+}
 
 }  // namespace whorl::app

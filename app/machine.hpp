@@ -1,9 +1,20 @@
 // What the nodes that we run on have to offer.
 #pragma once
 
+#include <optional>
+#include <string>
+
 #include "fftcore/communicator.hpp"
 
 namespace whorl::app {
+
+/// OMP_NUM_THREADS, if it is set.
+std::optional<int> threads_in_environment();
+
+/// Those that this process may run on.
+int usable_cores();
+
+std::string processor_name();
 
 /// Collective. OMP_NUM_THREADS, or else the cores that this rank may use, shared with the ranks
 /// that may use them too. The smallest answer is given to all.
@@ -17,7 +28,8 @@ double available_memory();
 void require_memory(const fft::Communicator& world, double bytes_on_this_rank,
                     const std::string& what);
 
-/// The most that this process has had resident, in bytes.
+/// The most that this process has had resident, in bytes. Pages that it shares with other
+/// ranks count in proportion, so that a sum over ranks counts them once.
 double peak_memory();
 
 }  // namespace whorl::app

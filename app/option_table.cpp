@@ -1,5 +1,6 @@
 #include "option_table.hpp"
 
+#include "compute.hpp"
 #include "solvers/catalogue.hpp"
 
 namespace whorl::app {
@@ -102,45 +103,6 @@ OptionTable output_options() {
                    .fallback = "2",
                    .help = "How many of the newest to keep."});
   return table;
-}
-
-OptionTable compute_options() {
-  const auto choice = [](const std::string& name, std::vector<std::string> words,
-                         std::string help) {
-    const std::string first = words.front();
-    return options::Option{.key = "compute." + name,
-                           .type = Type::word,
-                           .words = std::move(words),
-                           .fallback = first,
-                           .help = std::move(help)};
-  };
-  return {
-      choice("precision", {"double", "single"}, "Of the fields. Time and sums are always double."),
-      choice("device", {"cpu"}, "Where to compute."),
-      {.key = "compute.threads",
-       .type = Type::integer,
-       .bounds = {1, 1024},
-       .words = {"auto"},
-       .fallback = "auto",
-       .help =
-           "Threads of each rank. auto is OMP_NUM_THREADS, or else the rank's share of its cores."},
-      choice("backend", {"auto", "native", "fftw"},
-             "The line transforms. Native kernels handle lengths 2^a 3^b 5^c; auto uses FFTW for "
-             "the rest."),
-      choice("simd", {"auto", "avx512", "avx2", "sse4", "neon", "scalar"},
-             "The instruction set. auto is the best that every rank's processor has."),
-      choice("layout", {"auto", "slab"}, "How the grid is split over ranks."),
-      choice("process_grid", {"auto"}, "The rows and columns of ranks; slabs are one column."),
-      {.key = "compute.chunks",
-       .type = Type::integer,
-       .bounds = {1, 4096},
-       .words = {"auto"},
-       .fallback = "auto",
-       .help = "The pieces that a transpose is sent in, each while the next is computed."},
-      choice("exchange", {"auto", "point_to_point"}, "How ranks exchange data."),
-      choice("transport", {"native"}, "The number format of messages."),
-      choice("tune", {"false"}, "The plan follows a fixed rule, so runs reproduce bit for bit."),
-  };
 }
 
 }  // namespace

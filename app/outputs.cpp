@@ -1,7 +1,6 @@
 #include "outputs.hpp"
 
 #include "io/checkpoint.hpp"
-#include "io/series.hpp"
 
 namespace whorl::app {
 
@@ -10,17 +9,11 @@ Outputs::Outputs(const Job& job, const SolverView& view, Summary& summary, Index
       view_(view),
       summary_(summary),
       world_(view.layout().communicator),
-      directory_(job.directory) {
-  world_.on_root([&] {
-    for (const io::StepFolder& folder :
-         {directory_.snapshots(), directory_.images(), directory_.checkpoints()}) {
-      folder.remove_after(resumed_step);
-    }
-    if (job.statistics || exists(directory_.statistics())) {
-      io::open_series(directory_.statistics(), job.model.statistics, resumed_step);
-    }
-  });
-  snapshots_.emplace(directory_, view.layout());
+      directory_(job.directory),
+      snapshots_(directory_, view.layout()) {
+  if (job.statistics)
+    world_.on_root(
+        [&] { series_.emplace(directory_.statistics(), job.model.statistics, resumed_step); });
 }
 
 void Outputs::write(std::optional<Moment> before, const Clock& clock, double dt,
@@ -36,15 +29,13 @@ void Outputs::write(std::optional<Moment> before, const Clock& clock, double dt,
   };
 
   if (job_.statistics && due(*job_.statistics)) {
-    timed("statistics", [&] {
-      world_.on_root([&] { io::append_row(directory_.statistics(), now, dt, statistics); });
-    });
+    timed("statistics", [&] { world_.on_root([&] { series_->append(now, dt, statistics); }); });
   }
   if (job_.snapshots && due(job_.snapshots->cadence)) {
     std::vector<io::PointField> fields;
     for (const std::string& name : job_.snapshots->fields)
       fields.push_back(view_.point_field(name));
-    timed("snapshots", [&] { snapshots_->write(now, fields); });
+    timed("snapshots", [&] { snapshots_.write(now, fields); });
   }
   if (job_.images && due(job_.images->cadence)) {
     timed("images", [&] {
@@ -53,11 +44,11 @@ void Outputs::write(std::optional<Moment> before, const Clock& clock, double dt,
     });
   }
   // Last, so that a checkpoint vouches for all output up to its step.
-  if (job_.checkpoints && (before || clock.finished()) &&
-      (due(job_.checkpoints->cadence) ||
-       world_.any(since_checkpoint_.seconds() >= job_.checkpoints->every_wall_seconds))) {
+  if (!job_.checkpoints || (!before && !clock.finished())) return;
+  const bool overdue =
+      world_.any(since_checkpoint_.seconds() >= job_.checkpoints->every_wall_seconds);
+  if (overdue || due(job_.checkpoints->cadence))
     timed("checkpoints", [&] { write_checkpoint(clock); });
-  }
 }
 
 void Outputs::write_checkpoint(const Clock& clock) {

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "io/run_directory.hpp"
+#include "io/series.hpp"
 #include "io/snapshots.hpp"
 #include "job.hpp"
 #include "solver_view.hpp"
@@ -16,8 +17,7 @@ namespace whorl::app {
 /// All functions are collective and throw CollectiveError.
 class Outputs {
  public:
-  /// Removes what a crashed run wrote after the step that this one resumes from, which is -1 for a
-  /// fresh start.
+  /// Drops the statistics after the step that the run resumes from, which is -1 for a fresh start.
   Outputs(const Job& job, const SolverView& view, Summary& summary, Index resumed_step);
 
   /// For the step of length `dt` that led from `before` to the clock's present. At the start of a
@@ -33,7 +33,8 @@ class Outputs {
   Summary& summary_;
   fft::Communicator world_;
   io::RunDirectory directory_;
-  std::optional<io::Snapshots> snapshots_;
+  std::optional<io::Series> series_;  ///< on the root
+  io::Snapshots snapshots_;
   Stopwatch since_checkpoint_;
 };
 

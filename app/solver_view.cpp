@@ -1,20 +1,17 @@
 #include "solver_view.hpp"
 
 namespace whorl::app {
-namespace {
 
-io::Layout make_layout(const solvers::Model& model, const solvers::SolverOptions& options,
-                       const fft::Communicator& world) {
-  const solvers::Footprint mine = solvers::footprint(model, options, world.size(), world.rank());
-  return {world,       model.domain.grid, model.domain.length,
-          mine.points, mine.modes,        options.single_precision};
-}
-
-}  // namespace
-
-SolverView::SolverView(const solvers::Model& model, const solvers::SolverOptions& options,
-                       solvers::Solver& solver, const fft::Communicator& world)
-    : model_(model), solver_(solver), layout_(make_layout(model, options, world)) {}
+SolverView::SolverView(const solvers::Model& model, const fft::Plan& plan, solvers::Solver& solver,
+                       const fft::Communicator& world)
+    : model_(model),
+      solver_(solver),
+      layout_{world,
+              plan.grid(),
+              model.domain.length,
+              plan.decomposition().point_box(world.rank()),
+              plan.decomposition().mode_box(world.rank()),
+              plan.single_precision()} {}
 
 io::PointField SolverView::point_field(const std::string& name) const {
   return {name, model_.observable(name).components, [this, name] { solver_.prepare_points(name); },

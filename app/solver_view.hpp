@@ -10,8 +10,8 @@ namespace whorl::app {
 
 class SolverView {
  public:
-  SolverView(const solvers::Model& model, const solvers::SolverOptions& options,
-             solvers::Solver& solver, const fft::Communicator& world);
+  SolverView(const solvers::Model& model, const fft::Plan& plan, solvers::Solver& solver,
+             const fft::Communicator& world);
 
   const io::Layout& layout() const { return layout_; }
   io::PointField point_field(const std::string& name) const;

@@ -34,7 +34,7 @@ void Summary::write(std::string_view status, Moment now, const std::string& mess
                  {"seconds_per_step", median ? Json(*median) : Json()},
                  {"peak_memory_bytes", static_cast<std::uint64_t>(memory)},
                  {"ranks", world_.size()},
-                 {"plan", describe_plan(job_, options_, world_.size())},
+                 {"plan", describe_plan(job_.settings, plan_)},
                  {"version", WHORL_VERSION},
                  {"seconds_by_phase", phases_}};
     if (!message.empty()) summary["message"] = message;

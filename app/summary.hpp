@@ -7,15 +7,14 @@
 #include <vector>
 
 #include "job.hpp"
-#include "solvers/solver.hpp"
 
 namespace whorl::app {
 
 /// The figures of this invocation; those of earlier ones are not carried over.
 class Summary {
  public:
-  Summary(const Job& job, const solvers::SolverOptions& options, const fft::Communicator& world)
-      : job_(job), options_(options), world_(world) {}
+  Summary(const Job& job, const fft::Plan& plan, const fft::Communicator& world)
+      : job_(job), plan_(plan), world_(world) {}
 
   void record_step(double seconds);
   /// The median of the recent steps, if there were any.
@@ -27,7 +26,7 @@ class Summary {
 
  private:
   const Job& job_;
-  solvers::SolverOptions options_;
+  const fft::Plan& plan_;
   fft::Communicator world_;
   std::vector<double> recent_steps_;
   std::size_t steps_ = 0;

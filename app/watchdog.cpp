@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 namespace whorl::app {
@@ -9,36 +10,34 @@ namespace whorl::app {
 Watchdog::Watchdog(const solvers::Model& model, solvers::Solver& solver, const Clock& clock)
     : model_(model),
       at_start_(solver.statistics()),
+      lowest_(at_start_),
       start_step_(clock.now().step),
       dt_(clock.span().dt),
       stable_dt_(solver.stable_dt()) {}
 
-std::optional<std::string> Watchdog::symptom(const std::vector<double>& statistics) const {
-  // Far beyond any error of a stable step, yet early enough that little garbage is written.
-  constexpr double kMostGrowth = 1.5;
+std::optional<std::string> Watchdog::symptom(const std::vector<double>& statistics) {
+  // Well beyond any error of a stable step, yet early enough that no garbage is checkpointed.
+  constexpr double kMostGrowth = 1.05;
+  constexpr double kRoundingNoise = 1e-12;
   for (std::size_t i = 0; i < statistics.size(); ++i) {
     const std::string& name = model_.statistics[i];
     if (!std::isfinite(statistics[i])) return fmt::format("the {} is not finite", name);
-    if (name == model_.never_grows && statistics[i] > kMostGrowth * at_start_[i]) {
+    if (name == model_.never_grows &&
+        statistics[i] > kMostGrowth * lowest_[i] + kRoundingNoise * at_start_[i]) {
       return fmt::format("the {} grew from {:.4g} to {:.4g}, though nothing feeds it", name,
-                         at_start_[i], statistics[i]);
+                         lowest_[i], statistics[i]);
     }
+    lowest_[i] = std::min(lowest_[i], statistics[i]);
   }
   return std::nullopt;
 }
 
 std::string Watchdog::likely_cause() const {
-  if (dt_ > stable_dt_) {
-    return fmt::format(
-        "time.dt = {:g} is probably too large: the CFL limit of the flow at step {} was about "
-        "{:.2g}",
-        dt_, start_step_, stable_dt_);
-  }
-  return fmt::format(
-      "time.dt = {:g} is probably too large for speeds that arose since step {}, when the CFL "
-      "limit "
-      "was about {:.2g}; try a smaller time.dt, or more points if the flow is under-resolved",
-      dt_, start_step_, stable_dt_);
+  const std::string limit =
+      fmt::format("the CFL limit at step {} was about {:.2g}", start_step_, stable_dt_);
+  const char* remedy = "; the flow may have sped up since, or be under-resolved";
+  return fmt::format("time.dt = {:g} is probably too large: {}{}", dt_, limit,
+                     dt_ > stable_dt_ ? "" : remedy);
 }
 
 std::optional<std::string> Watchdog::warning() const {

@@ -23,7 +23,7 @@ class Watchdog {
 
   /// What is wrong with these statistics, if anything. They are the same on all ranks, and so is
   /// this.
-  std::optional<std::string> symptom(const std::vector<double>& statistics) const;
+  std::optional<std::string> symptom(const std::vector<double>& statistics);
   std::string likely_cause() const;
 
   /// Set when dt looks too large from the start.
@@ -32,6 +32,7 @@ class Watchdog {
  private:
   const solvers::Model& model_;
   std::vector<double> at_start_;
+  std::vector<double> lowest_;
   Index start_step_;
   double dt_;
   double stable_dt_;

@@ -30,19 +30,32 @@ function(whorl_add_test name)
 endfunction()
 
 whorl_add_test(kernels RANKS 1 SOURCES
-  fftcore/geometry_test.cpp fftcore/line_transform_test.cpp fftcore/transpose_layout_test.cpp)
+  fftcore/codec_test.cpp fftcore/geometry_test.cpp fftcore/line_transform_test.cpp
+  fftcore/plan_test.cpp)
 target_include_directories(kernels_test PRIVATE ${PROJECT_SOURCE_DIR}/fftcore/src)
-whorl_add_test(pipeline RANKS 1 2 3 4 5 13 SOURCES fftcore/pipeline_test.cpp)
+whorl_add_test(pipeline RANKS 1 2 3 4 5 6 13 SOURCES fftcore/pipeline_test.cpp)
+whorl_add_test(transform RANKS 1 2 3 4 5 6 7 8 9 10 11 12 13 LINK FFTW3
+  SOURCES fftcore/transform_test.cpp)
 whorl_add_test(solvers RANKS 1 2 3 4 5 LINK Whorl::solvers SOURCES
   solvers/diffusion_test.cpp solvers/navier_stokes_test.cpp solvers/reproducibility_test.cpp)
 whorl_add_test(decks RANKS 1 LINK Whorl::solvers SOURCES
   io/colour_map_test.cpp io/deck_test.cpp options/formula_test.cpp)
 target_include_directories(decks_test PRIVATE ${PROJECT_SOURCE_DIR}/io/src)
-whorl_add_test(checkpoint RANKS 1 2 3 5 SOURCES io/checkpoint_test.cpp)
+whorl_add_test(checkpoint RANKS 1 2 3 4 5 SOURCES io/checkpoint_test.cpp)
+
+# The example is built here too, so that the linters know how to.
+add_executable(poisson EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/fftcore/example/poisson.cpp)
+target_link_libraries(poisson PRIVATE Whorl::fftcore)
+list(JOIN launcher " " launcher_text)
+string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
+add_test(NAME installed_package COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR}
+  -DEXAMPLE=${PROJECT_SOURCE_DIR}/fftcore/example -DCOMPILER=${CMAKE_CXX_COMPILER}
+  "-DFLAGS=${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${build_type}}" "-DLAUNCHER=${launcher_text}"
+  -P ${CMAKE_CURRENT_SOURCE_DIR}/fftcore/install_test.cmake)
+set_tests_properties(installed_package PROPERTIES ENVIRONMENT "${mpi_environment}" TIMEOUT 900)
 
 # The program as a user meets it, with h5py and NumPy as independent readers.
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
-list(JOIN launcher " " launcher_text)
 file(GLOB scripts CONFIGURE_DEPENDS app/test_*.py)
 foreach(script IN LISTS scripts)
   cmake_path(GET script STEM name)

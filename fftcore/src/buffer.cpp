@@ -14,6 +14,10 @@ constexpr std::size_t kHugePage = 2 * kMebibyte;
 // From here on, a tile spread over small pages would conflict with itself in the level 2 cache.
 constexpr std::size_t kWorthAHugePage = kMebibyte / 4;
 
+std::size_t to_next_huge_page(const void* address) {
+  return -reinterpret_cast<std::uintptr_t>(address) % kHugePage;
+}
+
 char* map_anonymous(std::size_t bytes) {
   void* pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (pages == MAP_FAILED) {
@@ -27,6 +31,12 @@ char* map_anonymous(std::size_t bytes) {
 
 void Unmap::operator()(void* pages) const { munmap(pages, bytes); }
 
+void ask_for_huge_pages(void* start, std::size_t bytes) {
+  const std::size_t lead = to_next_huge_page(start);
+  if (bytes < lead + kHugePage) return;
+  madvise(static_cast<char*>(start) + lead, (bytes - lead) / kHugePage * kHugePage, MADV_HUGEPAGE);
+}
+
 Pages map_pages(std::size_t bytes) {
   if (bytes == 0) return {};
   if (bytes < kWorthAHugePage) return {map_anonymous(bytes), Unmap{bytes}};
@@ -34,12 +44,10 @@ Pages map_pages(std::size_t bytes) {
   // mmap aligns to small pages only: map one huge page too many and trim both ends.
   const std::size_t size = (bytes + kHugePage - 1) / kHugePage * kHugePage;
   char* start = map_anonymous(size + kHugePage);
-  const std::size_t lead = -reinterpret_cast<std::uintptr_t>(start) % kHugePage;
+  const std::size_t lead = to_next_huge_page(start);
   if (lead > 0) munmap(start, lead);
   munmap(start + lead + size, kHugePage - lead);
-#ifdef MADV_HUGEPAGE
-  madvise(start + lead, size, MADV_HUGEPAGE);
-#endif
+  ask_for_huge_pages(start + lead, size);
   return {start + lead, Unmap{size}};
 }
 

@@ -1,29 +1,28 @@
 // One thread's part in the column sweep.
 #pragma once
 
-#include "fftcore/buffer.hpp"
-#include "line_transform.hpp"
-#include "transpose.hpp"
+#include "jobs.hpp"
+#include "line_cells.hpp"
+#include "team.hpp"
 
 namespace whorl::fft {
 
 template <Real T>
 struct ColumnJob {
-  Traffic traffic;
-  const typename Pipeline<T>::ColumnFunction& function;
-  std::span<const ModeArray<T>* const> prefetch;
+  Passage<T> passage;
+  const ColumnFunction<T>& function;
+  const ColumnPrefetch& prefetch;
 };
 
 template <Real T>
 class ColumnWorker {
  public:
-  ColumnWorker(const Slabs& slabs, const LineTransform<T>& along_column,
-               const Transpose<T>& transpose, Traffic capacity, int thread);
+  ColumnWorker(const Plan& plan, const Transpose<T>& transpose, int thread);
 
-  static Index scratch_packs(const Slabs& slabs, Traffic capacity);
+  static Index scratch_packs(const Plan& plan);
 
-  /// Works through this thread's share of the columns of a chunk.
-  void run(const ColumnJob<T>& job, Range chunk, int threads);
+  /// The tiles are the columns of a chunk, batch by batch.
+  void run(const ColumnJob<T>& job, Range chunk, Team& team);
 
  private:
   struct Column {
@@ -35,7 +34,6 @@ class ColumnWorker {
   void prefetch(const ColumnJob<T>& job, const Column& column, const Column& next);
   void transform(const ColumnJob<T>& job, const Column& column);
 
-  const LineTransform<T>& along_column_;
   const Transpose<T>& transpose_;
   int thread_;
   Buffer<T> scratch_;
@@ -43,7 +41,7 @@ class ColumnWorker {
   ColumnView<T> leaving_;   ///< each field ends with a pack of zeros that stands for them
   Pack<T>* work_;
   PackPointers<T> arriving_modes_, leaving_modes_;
-  PackPointers<T> cells_;
+  LineCells<T> cells_;
   PrefetchQueue queue_;
 };
 

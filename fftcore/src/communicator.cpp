@@ -31,6 +31,12 @@ double Communicator::max(double value) const {
   return value;
 }
 
+std::vector<int> Communicator::gather(int value) const {
+  std::vector<int> values(size_);
+  MPI_Allgather(&value, 1, MPI_INT, values.data(), 1, MPI_INT, handle_);
+  return values;
+}
+
 std::string Communicator::broadcast(std::string text, int root) const {
   int length = static_cast<int>(text.size());
   MPI_Bcast(&length, 1, MPI_INT, root, handle_);
@@ -53,7 +59,15 @@ OwnedCommunicator Communicator::split_by_node() const {
 
 OwnedCommunicator::~OwnedCommunicator() {
   MPI_Comm owned = handle();
-  MPI_Comm_free(&owned);
+  if (mpi_is_running()) MPI_Comm_free(&owned);
+}
+
+bool mpi_is_running() {
+  int started = 0;
+  int ended = 0;
+  MPI_Initialized(&started);
+  MPI_Finalized(&ended);
+  return started != 0 && ended == 0;
 }
 
 void Communicator::together(const std::function<void()>& work) const {
@@ -64,6 +78,8 @@ void Communicator::together(const std::function<void()>& work) const {
     failure = "out of memory";
   } catch (const std::exception& error) {
     failure = error.what();
+  } catch (...) {
+    failure = "an unknown exception was thrown";
   }
   const int first_failed = static_cast<int>(min(failure ? rank_ : size_));
   if (first_failed < size_) throw CollectiveError(broadcast(failure.value_or(""), first_failed));

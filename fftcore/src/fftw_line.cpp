@@ -3,7 +3,6 @@
 
 #include <bit>
 #include <mutex>
-#include <numeric>
 #include <stdexcept>
 #include <string>
 
@@ -38,7 +37,9 @@ template <Real T>
 class FftwLine final : public LineTransform<T> {
  public:
   explicit FftwLine(Index length)
-      : length_(length), forward_(make_plan(FFTW_FORWARD)), backward_(make_plan(FFTW_BACKWARD)) {}
+      : LineTransform<T>(length),
+        forward_(make_plan(FFTW_FORWARD)),
+        backward_(make_plan(FFTW_BACKWARD)) {}
 
   void to_points(PackTable<T> modes, PackTable<T> points, Pack<T>* work,
                  PrefetchQueue& /*queue*/) const override {
@@ -51,13 +52,6 @@ class FftwLine final : public LineTransform<T> {
   }
 
   Index prefetch_points() const override { return 0; }
-  Index place_in_work(Index k) const override { return k; }
-
-  std::vector<Index> point_order() const override {
-    std::vector<Index> order(length_);
-    std::iota(order.begin(), order.end(), 0);
-    return order;
-  }
 
  private:
   struct Destroy {
@@ -74,19 +68,20 @@ class FftwLine final : public LineTransform<T> {
   };
 
   Plan make_plan(int sign) const {
-    const Buffer<T> sample(length_);
+    const Buffer<T> sample(this->length());
     auto* const data = reinterpret_cast<Interleaved*>(sample.data())->lanes;
-    const fftw_iodim64 line{length_, kLanes<T>, kLanes<T>};
+    const fftw_iodim64 line{this->length(), kLanes<T>, kLanes<T>};
     const fftw_iodim64 lanes{kLanes<T>, 1, 1};
     const std::lock_guard lock(planner_mutex);
     // A measured plan would differ from run to run, and the rounding with it.
     Plan plan(Fftw<T>::plan(1, &line, 1, &lanes, data, data, sign, FFTW_ESTIMATE));
-    if (!plan) throw std::runtime_error("FFTW has no plan for length " + std::to_string(length_));
+    if (!plan)
+      throw std::runtime_error("FFTW has no plan for length " + std::to_string(this->length()));
     return plan;
   }
 
   void transform(const Plan& plan, PackTable<T> from, PackTable<T> to, Pack<T>* work) const {
-    const Index length = length_;
+    const Index length = this->length();
     vectorized([=] {
       for (Index i = 0; i < length; ++i) {
         const Pack<T>& split = from[i];
@@ -112,7 +107,6 @@ class FftwLine final : public LineTransform<T> {
     });
   }
 
-  Index length_;
   Plan forward_;
   Plan backward_;
 };

@@ -1,6 +1,7 @@
 #include "fftcore/geometry.hpp"
 
 #include <stdexcept>
+#include <utility>
 
 namespace whorl::fft {
 
@@ -13,8 +14,8 @@ Range Partition::operator[](Index part) const {
   return {start(part), start(part + 1)};
 }
 
-Grid::Grid(std::span<const Index> points, Truncation truncation)
-    : dimensions_(static_cast<int>(points.size())) {
+Grid::Grid(std::span<const Index> points, Truncation truncation, Numbers numbers)
+    : dimensions_(static_cast<int>(points.size())), numbers_(numbers) {
   if (dimensions_ < 1 || dimensions_ > 3 || std::ranges::min(points) < 1) {
     throw std::invalid_argument("a grid has one to three axes, each of at least one point");
   }
@@ -24,40 +25,48 @@ Grid::Grid(std::span<const Index> points, Truncation truncation)
   }
 }
 
+Index Grid::modes_before(int axis, Index place) const {
+  const Index pruned = points(axis) - modes(axis);
+  return std::max(std::min(place, highest_[axis] + 1), place - pruned);
+}
+
 double Grid::total_points() const {
   double total = 1;
   for (const Index n : points_) total *= static_cast<double>(n);
   return total;
 }
 
-Slabs::Slabs(const Grid& grid, int ranks, int lanes) : grid_(grid), ranks_(ranks), lanes_(lanes) {}
+Decomposition::Decomposition(const Grid& grid, int lanes, ProcessGrid ranks)
+    : grid_(grid), lanes_(lanes), ranks_(ranks) {}
 
-Partition Slabs::plane_partition() const {
-  return {{0, grid_.points(grid_.column_axis())}, ranks_, grid_.dimensions() == 3 ? 1 : 2 * lanes_};
+Partition Decomposition::plane_partition() const {
+  return {{0, grid_.points(grid_.column_axis())},
+          ranks_[0],
+          grid_.dimensions() == 3 ? 1 : rows_in_a_tile()};
 }
 
-Partition Slabs::column_partition() const {
-  return {{0, grid_.dimensions() == 3 ? grid_.modes(1) : blocks()}, ranks_};
+Partition Decomposition::column_partition() const {
+  return {{0, grid_.dimensions() == 3 ? grid_.modes(1) : blocks()}, ranks_[0]};
 }
 
-Box Slabs::point_box(int rank) const {
+Box Decomposition::point_box(int rank) const {
   Box box = grid_.all_points();
-  box[grid_.column_axis()] = plane_partition()[rank];
+  box[1] = row_partition()[rank % ranks_[1]];
+  box[grid_.column_axis()] = plane_partition()[rank / ranks_[1]];
   return box;
 }
 
-Box Slabs::mode_box(int rank) const {
+Box Decomposition::mode_box(int rank) const {
   Box box = grid_.all_modes();
-  const Range owned = column_partition()[rank];
-  if (grid_.dimensions() == 3) {
-    box[1] = owned;
-  } else {
-    box[0] = {std::min(owned.begin * lanes_, box[0].end), std::min(owned.end * lanes_, box[0].end)};
-  }
+  Range my_blocks = column_partition()[rank / ranks_[1]];
+  if (grid_.dimensions() == 3)
+    box[1] = std::exchange(my_blocks, block_partition()[rank % ranks_[1]]);
+  box[0] = {std::min(my_blocks.begin * lanes_, box[0].end),
+            std::min(my_blocks.end * lanes_, box[0].end)};
   return box;
 }
 
-Box Slabs::column_box(int rank, Index column) const {
+Box Decomposition::column_box(int rank, Index column) const {
   Box box = mode_box(rank);
   Index block = column;
   if (grid_.dimensions() == 3) {
@@ -68,6 +77,15 @@ Box Slabs::column_box(int rank, Index column) const {
   const Index x = box[0].begin + block * lanes_;
   box[0] = intersect(box[0], {x, x + lanes_});
   return box;
+}
+
+double Decomposition::work(int rank) const {
+  const Box box = point_box(rank);
+  const Index x_lines =
+      divide_up(box[1].size(), rows_in_a_tile()) * box[2].size() * (grid_.is_real() ? 1 : 2);
+  const Index y_lines = grid_.dimensions() == 3 ? column_batch(rank) * box[2].size() : 0;
+  return static_cast<double>(lanes_ * (x_lines * grid_.points(0) + y_lines * grid_.points(1) +
+                                       columns(rank) * grid_.points(grid_.column_axis())));
 }
 
 }  // namespace whorl::fft

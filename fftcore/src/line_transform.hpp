@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "fftcore/pack.hpp"
-#include "fftcore/pipeline.hpp"
+#include "fftcore/plan.hpp"
 #include "prefetch_queue.hpp"
 
 namespace whorl::fft {
@@ -19,6 +19,7 @@ struct PackTable {
   Index offset = 0;
 
   Pack<T>& operator[](Index i) const { return entries[i][offset]; }
+  PackTable shifted(Index packs) const { return {entries, offset + packs}; }
 };
 
 template <Real T>
@@ -29,7 +30,10 @@ using PackPointers = std::vector<Pack<T>*>;
 template <Real T>
 class LineTransform {
  public:
+  explicit LineTransform(Index length) : length_(length) {}
   virtual ~LineTransform() = default;
+
+  Index length() const { return length_; }
 
   /// points[j] = sum over k of modes[k] exp(+2 pi i j k / n)
   virtual void to_points(PackTable<T> modes, PackTable<T> points, Pack<T>* work,
@@ -41,9 +45,13 @@ class LineTransform {
   /// How often one transform turns to the prefetch queue.
   virtual Index prefetch_points() const = 0;
   /// The mode table may point into `work` itself, provided that mode k is at this place.
-  virtual Index place_in_work(Index k) const = 0;
-  /// The points in the order in which they are produced, which is the fastest to store them in.
-  virtual std::vector<Index> point_order() const = 0;
+  virtual Index place_in_work(Index k) const { return k; }
+  /// The points are produced in some order, which is the fastest to store them in. This is the
+  /// place of point j in it.
+  virtual Index place_in_order(Index j) const { return j; }
+
+ private:
+  Index length_;
 };
 
 /// Enough for any back end.
@@ -59,15 +67,8 @@ std::unique_ptr<LineTransform<T>> make_native_line(Index length);
 template <Real T>
 std::unique_ptr<LineTransform<T>> make_fftw_line(Index length);
 
-/// A table for a whole line of modes along y or z, every entry of which starts as `pruned`.
-/// `stored(i)` gives the place of each retained mode.
-template <Real T, class Stored>
-PackPointers<T> mode_table(const Grid& grid, int axis, Pack<T>* pruned, const Stored& stored) {
-  const Index n = grid.points(axis);
-  PackPointers<T> table(n, pruned);
-  for (Index i = 0; i < grid.modes(axis); ++i)
-    table[(grid.mode_number(axis, i) + n) % n] = stored(i);
-  return table;
-}
+/// Copies each element to the same index on the other side, and transforms nothing.
+template <Real T>
+std::unique_ptr<LineTransform<T>> make_line_mover(Index length);
 
 }  // namespace whorl::fft

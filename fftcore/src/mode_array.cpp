@@ -3,21 +3,18 @@
 namespace whorl::fft {
 
 template <Real T>
-ModeArray<T>::ModeArray(const Slabs& slabs, int rank, int fields)
-    : slabs_(slabs), rank_(rank), fields_(fields), packs_(slabs.columns(rank) * column_packs()) {}
-
-template <Real T>
-double ModeArray<T>::bytes(const Slabs& slabs, int rank, int fields) {
-  return static_cast<double>(slabs.columns(rank)) *
-         static_cast<double>(slabs.column_length() * fields * kPackBytes);
-}
+ModeArray<T>::ModeArray(const Decomposition& decomposition, int rank, int fields)
+    : decomposition_(decomposition),
+      rank_(rank),
+      fields_(fields),
+      packs_(decomposition.columns(rank) * column_packs()) {}
 
 template <Real T>
 template <class Visit>
 void ModeArray<T>::visit(int field, const Box& box, const Visit& visit_mode) const {
-  const int axis = slabs_.grid().column_axis();
-  for (Index c = 0; c < slabs_.columns(rank_); ++c) {
-    const Box held = slabs_.column_box(rank_, c);
+  const int axis = decomposition_.grid().column_axis();
+  for (Index c = 0; c < decomposition_.columns(rank_); ++c) {
+    const Box held = decomposition_.column_box(rank_, c);
     const Range xs = intersect(held[0], box[0]);
     const Range ys = intersect(held[1], box[1]);
     for (Index z = box[2].begin; z < box[2].end; ++z) {

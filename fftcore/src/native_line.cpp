@@ -135,7 +135,7 @@ void run(const Pass<T>& pass, Range blocks, const Line<T>& line) {
 template <Real T>
 class NativeLine final : public LineTransform<T> {
  public:
-  explicit NativeLine(Index length) : plan_(length) {}
+  explicit NativeLine(Index length) : LineTransform<T>(length), plan_(length) {}
 
   void to_points(PackTable<T> modes, PackTable<T> points, Pack<T>* work,
                  PrefetchQueue& queue) const override {
@@ -162,14 +162,14 @@ class NativeLine final : public LineTransform<T> {
     return k / first.span * first.leg + k % first.span;
   }
 
-  std::vector<Index> point_order() const override {
-    std::vector<Index> order;
-    for (const Index first : plan_.first_point) {
-      for (int leg = 0; leg < plan_.passes.back().radix; ++leg) {
-        order.push_back(first + leg * std::ssize(plan_.first_point));
-      }
+  // The digits of j, in the mixed radix of the passes, reversed.
+  Index place_in_order(Index j) const override {
+    Index place = 0;
+    for (const Pass<T>& pass : plan_.passes) {
+      place += j % pass.radix * pass.span;
+      j /= pass.radix;
     }
-    return order;
+    return place;
   }
 
  private:

@@ -32,21 +32,16 @@ class PrefetchQueue {
     cursor_ = {};
   }
 
-  /// Adds `count` consecutive packs from each of `starts`.
-  template <Real T>
-  void push(std::span<Pack<T>* const> starts, Index count) {
-    const Index size = size_ + std::ssize(starts) * count;
-    if (std::ssize(packs_) < size) packs_.resize(size);
+  /// Adds `count` stretches of `bytes` each, `stride` apart.
+  void push(const void* first, Index bytes, Index count = 1, Index stride = 0) {
+    const Index packs = divide_up(bytes, kPackBytes);
+    if (std::ssize(packs_) < size_ + count * packs) packs_.resize(size_ + count * packs);
     const char** tail = packs_.data() + size_;
-    for (const Pack<T>* start : starts) {
-      for (Index i = 0; i < count; ++i) *tail++ = reinterpret_cast<const char*>(start + i);
+    const char* start = static_cast<const char*>(first);
+    for (Index stretch = 0; stretch < count; ++stretch) {
+      for (Index i = 0; i < packs; ++i) *tail++ = start + stretch * stride + i * kPackBytes;
     }
-    size_ = size;
-  }
-
-  template <Real T>
-  void push(Pack<T>* start, Index count) {
-    push<T>({&start, 1}, count);
+    size_ += count * packs;
   }
 
   /// Spreads all that was pushed over the next `fetches` calls of Cursor::fetch().

@@ -1,7 +1,5 @@
 #include "row_pairs.hpp"
 
-#include <bit>
-
 #include "highway_targets.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -13,51 +11,6 @@
 HWY_BEFORE_NAMESPACE();
 namespace whorl::fft::HWY_NAMESPACE {
 namespace {
-
-template <Real T>
-using Square = Vector<T>[kWidth<T>];
-
-template <Real T>
-HWY_INLINE void transpose([[maybe_unused]] Square<T>& v) {
-#if HWY_TARGET != HWY_SCALAR
-  constexpr int kHalf = kWidth<T> / 2;
-  const Tag<T> d;
-  // Each round rotates the bits of (vector, lane) by one place.
-  constexpr int kRounds = std::countr_zero(unsigned{kWidth<T>});
-  if constexpr (sizeof(Vector<T>) == 32) {
-    // AVX2 shuffles cheaply only within 128-bit halves, so it swaps the halves once, at the end.
-    Square<T> next;
-    WHORL_UNROLL
-    for (int round = 1; round < kRounds; ++round) {
-      WHORL_UNROLL
-      for (int i = 0; i < kHalf; ++i) {
-        const int from = i + i / (kHalf / 2) * (kHalf / 2);
-        next[2 * i] = hn::InterleaveLower(d, v[from], v[from + kHalf / 2]);
-        next[2 * i + 1] = hn::InterleaveUpper(d, v[from], v[from + kHalf / 2]);
-      }
-      WHORL_UNROLL
-      for (int i = 0; i < kWidth<T>; ++i) v[i] = next[i];
-    }
-    WHORL_UNROLL
-    for (int i = 0; i < kHalf; ++i) {
-      v[i] = hn::ConcatLowerLower(d, next[i + kHalf], next[i]);
-      v[i + kHalf] = hn::ConcatUpperUpper(d, next[i + kHalf], next[i]);
-    }
-  } else {
-    WHORL_UNROLL
-    for (int round = 0; round < kRounds; ++round) {
-      Square<T> next;
-      WHORL_UNROLL
-      for (int i = 0; i < kHalf; ++i) {
-        next[i] = hn::ConcatEven(d, v[2 * i + 1], v[2 * i]);
-        next[i + kHalf] = hn::ConcatOdd(d, v[2 * i + 1], v[2 * i]);
-      }
-      WHORL_UNROLL
-      for (int i = 0; i < kWidth<T>; ++i) v[i] = next[i];
-    }
-  }
-#endif
-}
 
 /// One part, real or imaginary, of `kWidth` consecutive table entries, from some lane on.
 template <Real T>
@@ -102,9 +55,36 @@ HWY_INLINE void turn(Strip<T> a, Strip<T> b, Strip<T> sums, Strip<T> differences
   for (int i = 0; i < kWidth<T>; ++i) store(difference[i], differences[i]);
 }
 
+/// Stores the transpose of `from`, times `scale`.
+template <Real T>
+HWY_INLINE void turn(Strip<T> from, Strip<T> to, T scale) {
+  Square<T> square;
+  WHORL_UNROLL
+  for (int i = 0; i < kWidth<T>; ++i) square[i] = hn::Mul(load(from[i]), splat(scale));
+  transpose<T>(square);
+  WHORL_UNROLL
+  for (int i = 0; i < kWidth<T>; ++i) store(square[i], to[i]);
+}
+
+template <bool Split, Real T>
+void turn_complex_tile(const RowPairs<T> pairs, T scale) {
+  for (Index block = 0; block < pairs.blocks; ++block) {
+    for (int row = 0; row < kLanes<T>; row += kWidth<T>) {
+      for (int mode = 0; mode < kLanes<T>; mode += kWidth<T>) {
+        for (const int part : {0, kLanes<T>}) {
+          const Strip<T> rows = real(pairs.rows, block * 2 * kLanes<T> + row, mode + part);
+          const Strip<T> line = real(pairs.positive, block * kLanes<T> + mode, row + part);
+          turn(Split ? line : rows, Split ? rows : line, scale);
+        }
+      }
+    }
+  }
+}
+
 // With rows a and b: mode +k of the line is a + i b, and mode -k is conj(a) + i conj(b).
 template <bool Split, Real T>
 void turn_tile(const RowPairs<T> pairs, T scale) {
+  if (pairs.negative.entries == nullptr) return turn_complex_tile<Split>(pairs, scale);
   for (Index block = 0; block < pairs.blocks; ++block) {
     for (int row = 0; row < kLanes<T>; row += kWidth<T>) {
       for (int mode = 0; mode < kLanes<T>; mode += kWidth<T>) {

@@ -7,6 +7,8 @@
 namespace whorl::fft {
 
 /// The two sides of the turn, for one tile of `2 * kLanes` rows. Row r pairs with row r + kLanes.
+/// Complex rows need no partner: with no `negative` table, the first `kLanes` rows are turned
+/// alone.
 template <Real T>
 struct RowPairs {
   Index blocks;

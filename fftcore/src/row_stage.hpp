@@ -4,30 +4,24 @@
 #include <vector>
 
 #include "fftcore/buffer.hpp"
-#include "line_transform.hpp"
+#include "jobs.hpp"
 
 namespace whorl::fft {
 
-/// The half spectra of a tile's rows, as [block][row] tables for the first field.
-template <Real T>
-struct RowTile {
-  PackTable<T> sources;
-  PackTable<T> targets;  ///< may be the same packs as the sources
-  Index field_stride;
-  std::span<const Index> y;
-  Index z;
-};
-
 /// One thread's scratch and tables. The way back includes the whole grid's normalisation.
+///
+/// On a complex grid the function sees half a tile at a time: `kLanes` rows, whose real parts take
+/// the place of the first rows and whose imaginary parts that of the rest.
 template <Real T>
 class RowStage {
  public:
-  RowStage(const Slabs& slabs, const LineTransform<T>& along_x, Traffic capacity, int thread);
+  RowStage(const Plan& plan, const LineTransform<T>& along_x);
 
-  static Index scratch_packs(const Grid& grid, Traffic capacity);
+  static Index scratch_packs(const Plan& plan);
 
-  void run(const RowTile<T>& tile, Traffic traffic,
-           const typename Pipeline<T>::PointFunction& function, PrefetchQueue& queue);
+  const LineTransform<T>& along_x() const { return along_x_; }
+
+  void run(const RowTile<T>& tile, Traffic traffic, const PointFunction<T>& function);
 
  private:
   /// A mode that is its own mirror image: k = 0 or the Nyquist mode.
@@ -36,10 +30,12 @@ class RowStage {
     Pack<T>* negative;
   };
 
+  void run_lines(const RowTile<T>& tile, Index first_row, Range y, Traffic traffic,
+                 const PointFunction<T>& function);
   void drop_imaginary_parts() const;
 
   const LineTransform<T>& along_x_;
-  int thread_;
+  bool real_;
   int input_capacity_;
   Index blocks_;
   Index line_stride_;

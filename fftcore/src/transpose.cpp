@@ -1,136 +1,97 @@
 #include "transpose.hpp"
 
 namespace whorl::fft {
-namespace {
-
-// Messages between two ranks arrive in the order sent, so one tag serves all.
-constexpr int kTag = 0;
-
-void wait_for(std::vector<MPI_Request>& requests) {
-  if (requests.empty()) return;
-  MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
-  requests.clear();
-}
 
 template <Real T>
-void fill_strided(Pack<T>** cells, Range range, Pack<T>* first, Index stride) {
-  for (Index i = 0; i < range.size(); ++i) cells[range.begin + i] = first + i * stride;
-}
-
-}  // namespace
-
-template <Real T>
-Transpose<T>::Transpose(MPI_Comm communicator, const TransposeLayout& layout)
-    : communicator_(communicator),
-      layout_(layout),
-      home_(static_cast<Index>(layout.home_size())),
-      outboxes_(std::min(kOutboxes, layout.chunks())),
-      sheets_(layout.ranks()) {
-  for (const Side side : {Side::columns, Side::planes}) {
-    state(side).inbox = Buffer<T>(static_cast<Index>(layout.inbox_size(side)));
-    for (int rank = 0; rank < layout.ranks(); ++rank) {
-      state(side).owned.push_back(layout.owned(side, rank));
-    }
-  }
-  for (Outbox& outbox : outboxes_)
-    outbox.packs = Buffer<T>(static_cast<Index>(layout.outbox_size()));
-}
-
-template <Real T>
-double Transpose<T>::packs(const TransposeLayout& layout) {
-  return layout.home_size() + layout.inbox_size(Side::columns) + layout.inbox_size(Side::planes) +
-         std::min(kOutboxes, layout.chunks()) * layout.outbox_size();
-}
-
-template <Real T>
-void Transpose<T>::begin(Side sender, int fields) {
-  sender_ = sender;
-  fields_ = fields;
-  const Side receiver = opposite(sender);
+Transpose<T>::Transpose(Link& link, int slot, const Plan& plan, Courier& courier)
+    : link_(link),
+      courier_(courier),
+      layout_(link.layout()),
+      exchange_(plan.execution().exchange),
+      message_limit_(plan.message_limit()),
+      private_home_(link.has_window() ? 0 : layout_.home_packs()),
+      homes_(layout_.ranks()),
+      inboxes_{Buffer<T>(layout_.inbox_packs(Side::columns)),
+               Buffer<T>(layout_.inbox_packs(Side::planes))},
+      outboxes_(layout_.outboxes()) {
   for (int rank = 0; rank < layout_.ranks(); ++rank) {
-    sheets_[rank] = layout_.sheet(receiver, rank, fields);
+    if (!layout_.peer(rank).near) continue;
+    homes_[rank] = link.has_window() ? link.shared_home(rank, slot) : as_bytes(private_home_);
   }
-  for (int chunk = 0; chunk < layout_.chunks(); ++chunk) {
-    for (const Message& message : layout_.receives(sender, chunk, fields)) {
-      MPI_Irecv(state(receiver).inbox.data() + message.offset, message.packs * kPackBytes, MPI_BYTE,
-                message.peer, kTag, communicator_, &receives_.emplace_back());
-    }
+  for (Outbox& outbox : outboxes_) {
+    outbox.packs = Buffer<T>(layout_.outbox_packs());
+    outbox.relay = Buffer<T>(relay_bytes(layout_, exchange_) / kPackBytes);
   }
+}
+
+template <Real T>
+void Transpose<T>::begin(Side sender, const Shipment& shipment) {
+  sender_ = sender;
+  leaving_ = shipment;
 }
 
 template <Real T>
 Range Transpose<T>::open(int chunk) {
   Outbox& outbox = outboxes_[chunk % outboxes_.size()];
-  wait_for(outbox.requests);
-  open_outbox_ = outbox.packs.data();
+  courier_.wait_for(outbox.flight);
+  open_outbox_ = as_bytes(outbox.packs);
   open_indices_ = layout_.chunk(sender_, layout_.rank(), chunk);
   return open_indices_;
 }
 
 template <Real T>
 void Transpose<T>::send(int chunk) {
+  if (leaving_.fields == 0 || layout_.near_ranks() == layout_.ranks()) return;
   Outbox& outbox = outboxes_[chunk % outboxes_.size()];
-  for (const Message& message : layout_.sends(sender_, chunk, fields_)) {
-    MPI_Isend(outbox.packs.data() + message.offset, message.packs * kPackBytes, MPI_BYTE,
-              message.peer, kTag, communicator_, &outbox.requests.emplace_back());
+  Route route =
+      make_route(layout_, exchange_, {sender_, leaving_.fields, bytes_of_a_pack(leaving_)}, chunk);
+  const Stores stores{as_bytes(outbox.packs),
+                      as_bytes(inboxes_[static_cast<int>(opposite(sender_))]),
+                      as_bytes(outbox.relay)};
+  if (exchange_ == Exchange::alltoall) {
+    outbox.flight.start_alltoall(link_.group().handle(), route, stores, message_limit_);
+  } else {
+    outbox.flight.start_messages(link_.group().handle(), link_.next_flight_number(),
+                                 std::move(route), stores, message_limit_);
   }
-  if (receives_.empty()) return;
-  // Most MPI libraries move data only while they are being called.
-  int all_arrived = 0;
-  MPI_Testall(static_cast<int>(receives_.size()), receives_.data(), &all_arrived,
-              MPI_STATUSES_IGNORE);
+  courier_.watch(outbox.flight);
+}
+
+// Even a sweep that only read must be over on all near ranks before the next may write.
+template <Real T>
+void Transpose<T>::end() {
+  if (!link_.has_window()) return;
+  link_.fence();
+  barrier_.start_barrier(link_.near().handle());
+  courier_.watch(barrier_);
 }
 
 template <Real T>
 void Transpose<T>::finish() {
-  wait_for(receives_);
-  for (Outbox& outbox : outboxes_) wait_for(outbox.requests);
-  if (fields_ == 0) return;
-  // The results have taken the place of the inputs in the home.
-  state(opposite(sender_)).waiting = fields_;
-  state(sender_).waiting = 0;
+  for (const Outbox& outbox : outboxes_) courier_.wait_for(outbox.flight);
+  courier_.wait_for(barrier_);
+  if (link_.has_window()) link_.fence();
+  if (leaving_.fields == 0) return;
+  // The results have taken the place of the inputs in the homes.
+  waiting_[static_cast<int>(opposite(sender_))] = leaving_;
+  waiting_[static_cast<int>(sender_)] = {};
 }
 
 template <Real T>
-void Transpose<T>::find_home(Side side, Index index, Index batch, Pack<T>** cells) const {
-  const Range planes = state(Side::planes).owned[layout_.rank()];
-  const Range columns = state(Side::columns).owned[layout_.rank()];
-  const Index cell = layout_.home_fields();
-  const Index sheet = layout_.sheet(Side::columns, layout_.rank(), layout_.home_fields());
-  Pack<T>* const matrix = home_.data() + batch * columns.size() * cell;
-  if (side == Side::columns) {
-    fill_strided(cells, planes, matrix + (index - columns.begin) * cell, sheet);
-  } else {
-    fill_strided(cells, columns, matrix + (index - planes.begin) * sheet, cell);
-  }
-}
-
-template <Real T>
-void Transpose<T>::find_sources(Side side, Index index, Index batch, Pack<T>** cells) const {
-  find_home(side, index, batch, cells);
-  const Range mine = state(side).owned[layout_.rank()];
-  const Range at_home = state(opposite(side)).owned[layout_.rank()];
-  const Index sheet = layout_.sheet(side, layout_.rank(), waiting(side));
-  const Index cell = (batch * mine.size() + index - mine.begin) * waiting(side);
-  for (const Range sent :
-       {Range{0, at_home.begin}, Range{at_home.end, layout_.whole(opposite(side)).end}}) {
-    if (sent.empty()) continue;
-    const Index first_sheet = layout_.inbox_sheet(opposite(side), sent.begin);
-    fill_strided(cells, sent, state(side).inbox.data() + first_sheet * sheet + cell, sheet);
-  }
-}
-
-template <Real T>
-void Transpose<T>::find_targets(Index index, Index batch, Pack<T>** cells) const {
-  find_home(sender_, index, batch, cells);
-  Pack<T>* for_peer = open_outbox_;
-  for (int peer = 0; peer < layout_.ranks(); ++peer) {
-    if (peer == layout_.rank()) continue;
-    const Range theirs = state(opposite(sender_)).owned[peer];
-    Pack<T>* const sheet = for_peer + (index - open_indices_.begin) * sheets_[peer];
-    fill_strided(cells, theirs, sheet + batch * theirs.size() * fields_, fields_);
-    for_peer += open_indices_.size() * sheets_[peer];
-  }
+CellRun Transpose<T>::near_run(Side side, int peer, Index index, Index batch) const {
+  const int me = layout_.rank();
+  const int column_owner = side == Side::columns ? me : peer;
+  const int plane_owner = side == Side::columns ? peer : me;
+  const Index cell = layout_.home_fields() * Index{kPackBytes};
+  const Index sheet =
+      layout_.sheet(Side::columns, column_owner, layout_.home_fields()) * kPackBytes;
+  std::byte* const corner = homes_[column_owner] +
+                            layout_.first_sheet(Side::planes, plane_owner) * sheet +
+                            batch * layout_.owned(Side::columns, column_owner).size() * cell;
+  const Index line = index - layout_.owned(side).begin;
+  const Range cells = layout_.owned(opposite(side), peer);
+  if (side == Side::columns) return {cells, corner + line * cell, sheet, false};
+  return {cells, corner + line * sheet, cell, false};
 }
 
 template class Transpose<float>;

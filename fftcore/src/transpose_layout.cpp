@@ -1,108 +1,99 @@
 #include "transpose_layout.hpp"
 
-#include <limits>
+#include <unordered_map>
 
 namespace whorl::fft {
 
-TransposeLayout::TransposeLayout(const Slabs& slabs, int rank, const PipelineOptions& options)
-    : partitions_{slabs.column_partition(), slabs.plane_partition()},
-      batch_(slabs.column_batch()),
-      rank_(rank),
-      options_(options),
-      chunks_(options.chunks > 0 && slabs.ranks() > 1 ? options.chunks : default_chunks()) {}
-
-// Chunks small enough to be sent from cache, unless that makes the messages short.
-int TransposeLayout::default_chunks() const {
-  constexpr double kChunkBytes = 2 << 20;
-  constexpr double kShortestMessage = 128 << 10;
-  constexpr double kMostChunks = 32;
-  const int peers = ranks() - 1;
-  const double message = static_cast<double>(owned(Side::planes, 0).size()) *
-                         static_cast<double>(sheet(Side::columns, 0, home_fields())) * kPackBytes;
-  const double chunks = std::min(message * peers / kChunkBytes, message / kShortestMessage);
-  return static_cast<int>(std::clamp(chunks, 1.0, kMostChunks));
+Group Group::of(const Plan& plan, Stage stage, int rank) {
+  const auto [rows, columns] = plan.decomposition().process_grid();
+  if (stage == Stage::columns) return {rank % columns, columns, rows, rank / columns};
+  return {rank - rank % columns, 1, columns, rank % columns};
 }
 
-Range TransposeLayout::chunk(Side side, int rank, int chunk) const {
+std::vector<int> Group::nodes(const Cluster& cluster) const {
+  std::unordered_map<int, int> numbers;
+  std::vector<int> by_member(size);
+  for (int member = 0; member < size; ++member) {
+    by_member[member] =
+        numbers.try_emplace(cluster.node[rank(member)], numbers.size()).first->second;
+  }
+  return by_member;
+}
+
+Neighbours::Neighbours(std::vector<int> node_of_member)
+    : node(std::move(node_of_member)), members(std::ranges::max(node) + 1) {
+  for (int member = 0; member < std::ssize(node); ++member) members[node[member]].push_back(member);
+}
+
+TransposeShape TransposeShape::of(const Plan& plan, Stage stage, int rank) {
+  const Decomposition& decomposition = plan.decomposition();
+  TransposeShape shape{
+      .partitions = {decomposition.column_partition(), decomposition.plane_partition()},
+      .batch = decomposition.column_batch(rank),
+      .total_batch = decomposition.column_batch(rank),
+      .capacity = plan.capacity(),
+      .chunks = plan.execution().chunks,
+      .threads = plan.execution().threads,
+      .shares_memory = plan.shares_memory()};
+  if (stage == Stage::rows) {
+    const int row = Group::of(plan, Stage::columns, rank).me;
+    shape.batch = shape.chunk(Side::planes, row, 0).size();
+    shape.total_batch = shape.partition(Side::planes)[row].size();
+    shape.partitions = {decomposition.block_partition(), decomposition.row_partition()};
+    shape.chunks = 1;
+  }
+  return shape;
+}
+
+Range TransposeShape::chunk(Side side, int member, int chunk) const {
   // Every thread should get as many tiles as the others. An index of the column side brings a
   // whole batch of them.
-  const Index indices = divide_up(options_.threads, side == Side::columns ? batch_ : 1);
-  return Partition{owned(side, rank), chunks_, partition(side).grain * indices}[chunk];
+  const Index indices = divide_up(threads, side == Side::columns ? std::max<Index>(batch, 1) : 1);
+  return Partition{partition(side)[member], chunks, partition(side).grain * indices}[chunk];
 }
 
-int TransposeLayout::capacity(Side sender) const {
-  return sender == Side::columns ? options_.capacity.to_points : options_.capacity.to_modes;
-}
-
-Index TransposeLayout::sheet(Side receiver, int rank, int fields) const {
-  const Index packs = batch_ * owned(receiver, rank).size() * fields;
-  // The receiver reads across sheets; at an even distance it would use few cache sets.
-  return packs == 0 ? 0 : packs | 1;
-}
-
-Index TransposeLayout::inbox_sheet(Side sender, Index index) const {
-  return index < owned(sender).begin ? index : index - owned(sender).size();
-}
-
-double TransposeLayout::home_size() const {
-  return static_cast<double>(owned(Side::planes).size()) *
-         static_cast<double>(sheet(Side::columns, rank_, home_fields()));
-}
-
-double TransposeLayout::inbox_size(Side receiver) const {
-  const Side sender = opposite(receiver);
-  return static_cast<double>(whole(sender).size() - owned(sender).size()) *
-         static_cast<double>(sheet(receiver, rank_, capacity(sender)));
-}
-
-double TransposeLayout::outbox_size() const {
-  double largest = 0;
-  for (const Side sender : {Side::columns, Side::planes}) {
-    double sheets = 0;
-    for (int peer = 0; peer < ranks(); ++peer) {
-      if (peer != rank_)
-        sheets += static_cast<double>(sheet(opposite(sender), peer, capacity(sender)));
+TransposeLayout::TransposeLayout(const TransposeShape& shape,
+                                 std::shared_ptr<const Neighbours> neighbours, int rank)
+    : shape_(shape),
+      neighbours_(std::move(neighbours)),
+      rank_(rank),
+      peers_(neighbours_->node.size()) {
+  std::array<Index, 2> far_indices{};
+  for (int other = 0; other < ranks(); ++other) {
+    Peer& peer = peers_[other];
+    peer.near = other == rank ||
+                (shape.shares_memory && neighbours_->node[other] == neighbours_->node[rank]);
+    near_ranks_ += peer.near ? 1 : 0;
+    std::array<Index, 2>& before = peer.near ? near_indices_ : far_indices;
+    peer.first_sheet = before;
+    for (int side = 0; side < 2; ++side) {
+      peer.owned[side] = shape.partitions[side][other];
+      before[side] += peer.owned[side].size();
     }
-    largest = std::max(largest, sheets * static_cast<double>(chunk(sender, rank_, 0).size()));
+  }
+}
+
+Index TransposeLayout::home_packs(int near_rank) const {
+  return near_indices_[static_cast<int>(Side::planes)] *
+         sheet(Side::columns, near_rank, home_fields());
+}
+
+Index TransposeLayout::inbox_packs(Side receiver) const {
+  const Side sender = opposite(receiver);
+  const Index sheets = line_length(receiver) - near_indices_[static_cast<int>(sender)];
+  return sheets * sheet(receiver, rank_, capacity(sender));
+}
+
+Index TransposeLayout::outbox_packs() const {
+  Index largest = 0;
+  for (const Side sender : {Side::columns, Side::planes}) {
+    Index packs = 0;
+    for (int other = 0; other < ranks(); ++other) {
+      if (!peer(other).near) packs += sheet(opposite(sender), other, capacity(sender));
+    }
+    largest = std::max(largest, packs * chunk(sender, rank_, 0).size());
   }
   return largest;
-}
-
-void TransposeLayout::append_split(std::vector<Message>& messages, int peer, Range packs) const {
-  // MPI counts are ints, and Transpose counts in bytes.
-  const Index bytes = std::min<Index>(options_.message_limit, std::numeric_limits<int>::max());
-  const Index limit = std::max<Index>(1, bytes / kPackBytes);
-  for (Index offset = packs.begin; offset < packs.end; offset += limit) {
-    messages.push_back({peer, offset, static_cast<int>(std::min(limit, packs.end - offset))});
-  }
-}
-
-std::vector<Message> TransposeLayout::sends(Side sender, int chunk, int fields) const {
-  const Index sheets = this->chunk(sender, rank_, chunk).size();
-  std::vector<Message> messages;
-  Index offset = 0;
-  for (int peer = 0; peer < ranks(); ++peer) {
-    if (peer == rank_) continue;
-    const Index packs = sheets * sheet(opposite(sender), peer, fields);
-    append_split(messages, peer, {offset, offset + packs});
-    offset += packs;
-  }
-  // Start with the next rank up, so that not everyone sends to rank 0 first.
-  const auto above = [&](const Message& message) { return message.peer > rank_; };
-  std::rotate(messages.begin(), std::ranges::find_if(messages, above), messages.end());
-  return messages;
-}
-
-std::vector<Message> TransposeLayout::receives(Side sender, int chunk, int fields) const {
-  const Index packs = sheet(opposite(sender), rank_, fields);
-  std::vector<Message> messages;
-  for (int peer = 0; peer < ranks(); ++peer) {
-    if (peer == rank_) continue;
-    const Range sheets = this->chunk(sender, peer, chunk);
-    const Index offset = inbox_sheet(sender, sheets.begin) * packs;
-    append_split(messages, peer, {offset, offset + sheets.size() * packs});
-  }
-  return messages;
 }
 
 }  // namespace whorl::fft

@@ -1,15 +1,15 @@
-// Where the half-transformed fields lie, and the messages that move them. Pure arithmetic.
+// Where the half-transformed fields lie among a group of ranks. Pure arithmetic.
 //
 // The data is a batch of matrices of *cells*, each cell being one pack of every field. The column
-// side deals out one index of the matrices and the plane side the other. A *line* is all cells with
-// one batch index and one index of the side that is working.
+// side, which is the one nearer the modes, deals out one index of the matrices, and the plane side
+// the other. A *line* is all cells with one batch index and one index of the side that is working.
 #pragma once
 
 #include <array>
+#include <memory>
 #include <vector>
 
-#include "fftcore/geometry.hpp"
-#include "fftcore/pipeline.hpp"
+#include "fftcore/plan.hpp"
 
 namespace whorl::fft {
 
@@ -17,58 +17,121 @@ enum class Side { columns, planes };
 
 constexpr Side opposite(Side side) { return side == Side::columns ? Side::planes : Side::columns; }
 
-/// A run of packs in an inbox or an outbox.
-struct Message {
-  int peer;
-  Index offset;
-  int packs;
+/// Which of a pipeline's transposes.
+enum class Stage {
+  columns,  ///< next to the column sweep, within a column of ranks; the only one that slabs have
+  rows,     ///< between y and x on pencils, within a row of ranks, for one chunk of planes
 };
 
-/// Three kinds of storage hold the cells, each as [an index][batch][the other index][field]:
-///  - the *home* holds cells that this rank owns on both sides, which never move;
-///  - a side's *inbox* holds those sent by other ranks, ordered by the sender's index;
-///  - an *outbox* holds one chunk of a sweep's results for all peers, peer after peer.
+/// How many chunks of planes a pencil has under way at once: along y, along x, and along y again.
+inline int pencil_slots(const Plan& plan) { return std::min(3, plan.execution().chunks); }
+
+/// The ranks that take part in one transpose.
+struct Group {
+  static Group of(const Plan& plan, Stage stage, int rank);
+
+  int rank(int member) const { return first + member * stride; }
+  /// By member, numbered in the order of first appearance.
+  std::vector<int> nodes(const Cluster& cluster) const;
+
+  int first;
+  int stride;
+  int size;
+  int me;
+};
+
+/// How a group's members are spread over nodes.
+struct Neighbours {
+  explicit Neighbours(std::vector<int> node_of_member);
+
+  /// The member on node `home` that deals with node `other` in a two-level exchange.
+  int agent(int home, int other) const { return members[home][other % members[home].size()]; }
+
+  std::vector<int> node;
+  std::vector<std::vector<int>> members;  ///< by node
+};
+
+/// What all members of a group agree on.
+struct TransposeShape {
+  static TransposeShape of(const Plan& plan, Stage stage, int rank);
+
+  const Partition& partition(Side side) const { return partitions[static_cast<int>(side)]; }
+  Range chunk(Side side, int member, int chunk) const;
+
+  std::array<Partition, 2> partitions;
+  Index batch;
+  Index total_batch;  ///< over all the chunks of planes, for Stage::rows
+  Traffic capacity;
+  int chunks;
+  int threads;
+  bool shares_memory;
+};
+
+/// A *near* rank is this one, or one that shares memory with it; the others are *far*. Three kinds
+/// of storage hold the cells, each as [an index][batch][the other index][field]:
+///  - a rank's *home* holds its columns' cells in the planes of near ranks, which never move;
+///  - a side's *inbox* holds those sent by far ranks, ordered by the sender's index;
+///  - an *outbox* holds one chunk of a sweep's results for all far ranks, one after another.
 /// The first index of each runs over *sheets*, which are what messages are made of.
 class TransposeLayout {
  public:
-  TransposeLayout(const Slabs& slabs, int rank, const PipelineOptions& options);
+  struct Peer {
+    std::array<Range, 2> owned;
+    /// By side: the first sheet of this peer's indices, in a home if it is near and else in an
+    /// inbox.
+    std::array<Index, 2> first_sheet;
+    bool near;
+  };
+
+  TransposeLayout(const TransposeShape& shape, std::shared_ptr<const Neighbours> neighbours,
+                  int rank);
 
   int rank() const { return rank_; }
-  int ranks() const { return static_cast<int>(partitions_[0].parts); }
-  int chunks() const { return chunks_; }
-  Index batch() const { return batch_; }
-  Range owned(Side side, int rank) const { return partition(side)[rank]; }
+  int ranks() const { return static_cast<int>(peers_.size()); }
+  int near_ranks() const { return near_ranks_; }
+  const Peer& peer(int rank) const { return peers_[rank]; }
+  const Neighbours& neighbours() const { return *neighbours_; }
+
+  Range owned(Side side, int rank) const { return peers_[rank].owned[static_cast<int>(side)]; }
   Range owned(Side side) const { return owned(side, rank_); }
-  Range whole(Side side) const { return partition(side).whole; }
-  Range chunk(Side side, int rank, int chunk) const;
+  Index first_sheet(Side side, int rank) const {
+    return peers_[rank].first_sheet[static_cast<int>(side)];
+  }
+  Index line_length(Side side) const { return shape_.partition(opposite(side)).whole.size(); }
+
+  int chunks() const { return shape_.chunks; }
+  Range chunk(Side side, int rank, int chunk) const { return shape_.chunk(side, rank, chunk); }
+  int outboxes() const { return std::min(3, chunks()); }
+
+  Index batch() const { return shape_.batch; }
+  /// All ranks of the group must do so alike.
+  void set_batch(Index batch) { shape_.batch = batch; }
 
   /// The most fields that a side ever sends.
-  int capacity(Side sender) const;
-  int home_fields() const { return std::max(capacity(Side::columns), capacity(Side::planes)); }
+  int capacity(Side sender) const {
+    return sender == Side::columns ? shape_.capacity.to_points : shape_.capacity.to_modes;
+  }
+  int home_fields() const { return shape_.capacity.most(); }
 
   /// Packs in a sheet bound for `rank`, which owns it on the `receiver` side.
-  Index sheet(Side receiver, int rank, int fields) const;
-  /// The sheet of an inbox that holds a peer's `index`.
-  Index inbox_sheet(Side sender, Index index) const;
+  Index sheet(Side receiver, int rank, int fields) const {
+    const Index packs = batch() * owned(receiver, rank).size() * fields;
+    // The receiver reads across sheets; at an even distance it would use few cache sets.
+    return packs == 0 ? 0 : packs | 1;
+  }
 
-  // Sizes in packs; doubles, because sizing must survive grids whose counts overflow.
-  double home_size() const;
-  double inbox_size(Side receiver) const;
-  double outbox_size() const;
-
-  std::vector<Message> sends(Side sender, int chunk, int fields) const;
-  std::vector<Message> receives(Side sender, int chunk, int fields) const;
+  Index home_packs() const { return home_packs(rank_); }
+  Index home_packs(int near_rank) const;
+  Index inbox_packs(Side receiver) const;
+  Index outbox_packs() const;
 
  private:
-  const Partition& partition(Side side) const { return partitions_[static_cast<int>(side)]; }
-  int default_chunks() const;
-  void append_split(std::vector<Message>& messages, int peer, Range packs) const;
-
-  std::array<Partition, 2> partitions_;
-  Index batch_;
+  TransposeShape shape_;
+  std::shared_ptr<const Neighbours> neighbours_;
   int rank_;
-  PipelineOptions options_;
-  int chunks_;
+  int near_ranks_ = 0;
+  std::vector<Peer> peers_;
+  std::array<Index, 2> near_indices_{};  ///< by side
 };
 
 }  // namespace whorl::fft

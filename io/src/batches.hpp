@@ -7,11 +7,9 @@
 
 namespace whorl::io {
 
-/// A few MiB of whole planes (of rows, in 2D) at a time, and always well under the 2 GiB that one
-/// MPI-IO transfer can move. An empty box has no batches.
-std::vector<Box> batches(const Box& box, int dimensions, Index bytes_per_element);
-
-/// Collective. Likewise, padded with empty boxes so that every rank has as many.
-std::vector<Box> collective_batches(const Layout& layout, const Box& box, Index bytes_per_element);
+/// Collective. A few MiB of whole planes (of rows, in 2D) at a time, and always well under the 2
+/// GiB that one MPI-IO transfer can move. Empty boxes pad the list, so that every rank has as many,
+/// and ranks that hold the same planes go through them in step.
+std::vector<Box> batches(const Layout& layout, const Box& box, Index bytes_per_element);
 
 }  // namespace whorl::io

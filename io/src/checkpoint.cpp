@@ -66,7 +66,7 @@ template <class Move>
 std::uint64_t move_field(const Layout& layout, const ModeField& field, const Move& move) {
   std::uint64_t sum = 0;
   std::vector<Mode> modes;
-  for (const Box& batch : collective_batches(layout, layout.modes, sizeof(Mode))) {
+  for (const Box& batch : batches(layout, layout.modes, sizeof(Mode))) {
     modes.resize(fft::volume(batch));
     for (int c = 0; c < field.components; ++c) {
       move(c, batch, Hyperslab::of(batch, layout.grid.dimensions()).prepend(c, 1),

@@ -47,8 +47,10 @@ class DeckReader {
       if (model_.empty() || option.model.empty() || option.model == model_)
         table_.push_back(option);
     }
-    if (model != nullptr) read_entry(*model, {"physics.model", "physics.model"});
-    settings_ = {};
+    // A misspelt model is the first thing to hear of, wherever it stands in the deck.
+    const Option* row = find_option({"", "physics.model"});
+    if (row != nullptr && model != nullptr && model->kind != Kind::removed)
+      read_value(*model, row->key, *row);
   }
 
   options::Settings read(const DeckNode& root, const std::string& place) {
@@ -93,6 +95,7 @@ class DeckReader {
   }
 
   void read_entry(const DeckNode& node, const Key& key) {
+    if (node.kind == Kind::removed) return;
     const Option* option = find_option(key);
     const std::vector<std::string> names = names_in(key);
     if (!names.empty() && (node.kind == Kind::map || node.kind == Kind::empty)) {

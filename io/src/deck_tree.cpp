@@ -125,25 +125,18 @@ void apply_override(DeckNode& root, const std::string& assignment) {
   }
   DeckNode value = parse_deck_value(assignment.substr(equals + 1), place);
 
-  DeckNode* parent = nullptr;
   DeckNode* node = &root;
   for (const std::string& name : path) {
-    if (node->kind != Kind::map) {
+    if (node->kind != Kind::map)
       *node = {.kind = Kind::map, .place = place, .key = node->key, .key_place = place};
-    }
     if (node->find(name) == nullptr) node->children.push_back({.key = name});
-    parent = node;
-    node = &*std::ranges::find(parent->children, name, &DeckNode::key);
+    node = &*std::ranges::find(node->children, name, &DeckNode::key);
   }
-  const bool was_in_deck = !node->key_place.empty();
+  // A removed key stays in the tree, so that a misspelt one is reported.
+  if (value.kind == Kind::empty) value.kind = Kind::removed;
   value.key = path.back();
   value.key_place = place;
   *node = std::move(value);
-  // An empty value for a key that the deck lacks stays, so that a misspelt one is reported.
-  if (node->kind == Kind::empty && was_in_deck) {
-    std::erase_if(parent->children,
-                  [&](const DeckNode& child) { return child.key == path.back(); });
-  }
 }
 
 }  // namespace whorl::io

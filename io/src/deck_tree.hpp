@@ -8,7 +8,7 @@
 namespace whorl::io {
 
 struct DeckNode {
-  enum class Kind { empty, scalar, list, map };
+  enum class Kind { empty, scalar, list, map, removed };
 
   Kind kind = Kind::empty;
   std::string place{};

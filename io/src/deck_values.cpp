@@ -40,8 +40,9 @@ class ValueReader {
     if (node.kind == Kind::scalar && std::ranges::count(option_.words, node.text) > 0) {
       setting.values.emplace_back(node.text);
     } else if (node.kind == Kind::list && size.most > 0) {
-      if (std::ssize(node.children) < size.fewest || std::ssize(node.children) > size.most)
-        refuse(node);
+      if (std::ssize(node.children) < size.fewest) refuse(node);
+      if (std::ssize(node.children) > size.most)
+        refuse(node, option_.type == Type::formula ? "quote a formula that has a comma" : "");
       setting.is_list = true;
       for (const DeckNode& item : node.children) setting.values.push_back(read_scalar(item));
     } else {
@@ -66,6 +67,7 @@ class ValueReader {
     switch (option_.type) {
       case Type::number: return read_number(node);
       case Type::integer: return read_integer(node);
+      case Type::boolean:
       case Type::block: return read_switch(node);
       case Type::word: refuse(node);
       case Type::duration:
@@ -101,7 +103,7 @@ class ValueReader {
   }
 
   bool read_switch(const DeckNode& node) const {
-    if (option_.required) refuse(node);
+    if (option_.fallback.empty()) refuse(node);
     if (is_among(node.text, {"true", "True", "TRUE", "on", "yes"})) return true;
     if (is_among(node.text, {"false", "False", "FALSE", "off", "no"})) return false;
     refuse(node);

@@ -7,18 +7,25 @@
 namespace whorl::io {
 namespace {
 
-void emit(YAML::Emitter& out, const options::Settings& settings, const options::Setting& setting) {
+bool is_block(const options::Setting& setting, const options::OptionTable& table) {
+  const auto row = std::ranges::find(table, setting.key, &options::Option::key);
+  return setting.values.front() == options::Value(true) &&
+         (row == table.end() || row->type != options::Type::boolean);
+}
+
+void emit(YAML::Emitter& out, const options::Settings& settings, const options::OptionTable& table,
+          const options::Setting& setting) {
   const std::vector<std::string> names = settings.names_in(setting.key);
   if (setting.is_list) {
     out << YAML::Flow << YAML::BeginSeq;
     for (const options::Value& value : setting.values) out << options::to_string(value);
     out << YAML::EndSeq;
-  } else if (setting.values.front() == options::Value(true)) {
+  } else if (is_block(setting, table)) {
     if (names.empty()) out << YAML::Flow;
     out << YAML::BeginMap;
     for (const std::string& name : names) {
       out << YAML::Key << name << YAML::Value;
-      emit(out, settings, *settings.find(setting.key + "." + name));
+      emit(out, settings, table, *settings.find(setting.key + "." + name));
     }
     out << YAML::EndMap;
   } else {
@@ -37,7 +44,7 @@ std::string write_deck(const options::Settings& settings, const options::OptionT
     if (!settings.has(section) || std::ranges::count(written, section) > 0) continue;
     written.push_back(section);
     out << YAML::Key << section << YAML::Value;
-    emit(out, settings, *settings.find(section));
+    emit(out, settings, table, *settings.find(section));
   }
   out << YAML::EndMap;
   return std::string(out.c_str()) + "\n";

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <array>
@@ -79,9 +80,12 @@ void publish(const Path& path) {
   sync_file(path.has_parent_path() ? path.parent_path() : ".");
 }
 
-void replace_file(const Path& path, std::string_view contents) {
+void replace_file(const Path& path, std::string_view contents) try {
   Descriptor(partial_path(path), O_WRONLY | O_CREAT | O_TRUNC, "write").write_all(contents);
   publish(path);
+} catch (const std::system_error& error) {
+  unlink(partial_path(path).c_str());
+  fail("write", path, error.code().value());
 }
 
 void append_to_file(const Path& path, std::string_view contents) {
@@ -95,6 +99,18 @@ void reserve_blocks([[maybe_unused]] const Path& path) {
   const int result = fallocate(file.number(), 0, 0, static_cast<off_t>(file_size(path)));
   if (result < 0 && (errno == ENOSPC || errno == EDQUOT || errno == EFBIG)) file.check(result);
 #endif
+}
+
+DirectoryLock::DirectoryLock(const Path& path)
+    : descriptor_(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)) {
+  if (descriptor_ >= 0 && flock(descriptor_, LOCK_EX | LOCK_NB) < 0 && errno == EWOULDBLOCK) {
+    close(descriptor_);
+    throw std::runtime_error(path.string() + " is in use by another run");
+  }
+}
+
+DirectoryLock::~DirectoryLock() {
+  if (descriptor_ >= 0) close(descriptor_);
 }
 
 void make_directories(const Path& path) {

@@ -78,7 +78,9 @@ Handle create_file(const Path& path) {
   const Handle access(H5Pcreate(H5P_FILE_ACCESS));
   // The 1.8 format is the oldest whose metadata carries checksums.
   check(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));
-  return Handle(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access));
+  const Handle creation(H5Pcreate(H5P_FILE_CREATE));
+  check(H5Pset_obj_track_times(creation, false));
+  return Handle(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, creation, access));
 }
 
 Handle open_file(const Path& path, bool writable) {

@@ -57,8 +57,7 @@ Slice gather(const Layout& layout, const PointField& field, const ImageOptions& 
 
   field.prepare();
   std::vector<double> dense;
-  for (const Box& batch :
-       batches(mine, layout.grid.dimensions(), field.components * Index{sizeof(double)})) {
+  for (const Box& batch : batches(layout, mine, field.components * Index{sizeof(double)})) {
     dense.resize(fft::volume(batch) * field.components);
     field.read(batch, dense);
     const double* value = dense.data();

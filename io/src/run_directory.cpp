@@ -59,14 +59,11 @@ void StepFolder::remove_after(Index step) const {
 void StepFolder::set_aside(Index step) const { rename(file(step), file(step) += kDamagedSuffix); }
 
 void RunDirectory::claim(std::string_view deck_text) const {
-  make_directories(root_);
   replace_file(deck(), fmt::format("{}, with every default filled in.\n{}", kMark, deck_text));
 }
 
 Path RunDirectory::foreign_file() const {
   if (exists(deck())) return read_file(deck()).starts_with(kMark) ? Path() : deck();
-  // Checkpoints that were copied here on their own say for themselves what they are.
-  if (!checkpoints().steps().empty()) return {};
   for (const Path& path : {summary(), statistics(), snapshot_index()}) {
     if (exists(path)) return path;
   }

@@ -2,39 +2,55 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <charconv>
 #include <fstream>
+#include <sstream>
 
 namespace whorl::io {
 namespace {
 
-// The bytes up to the end of the last whole row that is not beyond `last_step`.
-std::uintmax_t bytes_to_keep(const Path& path, Index last_step) {
-  std::ifstream file(path, std::ios::binary);
-  std::uintmax_t bytes = 0;
-  for (std::string line; std::getline(file, line) && !file.eof();) {
-    Index step = 0;
-    const bool is_row =
-        std::from_chars(line.data(), line.data() + line.size(), step).ec == std::errc();
-    if (bytes > 0 && (!is_row || step > last_step)) break;
-    bytes += line.size() + 1;
-  }
-  return bytes;
-}
+constexpr std::string_view kLeadingColumns = "step,time,dt,";
 
 }  // namespace
 
-void open_series(const Path& path, std::span<const std::string> columns, Index last_step) {
-  if (const std::uintmax_t bytes = bytes_to_keep(path, last_step); bytes > 0) {
-    resize_file(path, bytes);
-  } else {
-    replace_file(path, fmt::format("step,time,dt,{}\n", fmt::join(columns, ",")));
+Series::Series(Path path, std::span<const std::string> columns, Index last_step)
+    : path_(std::move(path)) {
+  std::ifstream file(path_, std::ios::binary);
+  std::string header;
+  std::uintmax_t bytes = 0;
+  if (std::getline(file, header) && !file.eof()) {
+    bytes = header.size() + 1;
+    for (std::string row; std::getline(file, row) && !file.eof(); bytes += row.size() + 1) {
+      Index step = 0;
+      if (std::from_chars(row.data(), row.data() + row.size(), step).ec != std::errc() ||
+          step > last_step)
+        break;
+      last_step_ = step;
+    }
   }
+  if (last_step_ < 0) header = fmt::format("{}{}", kLeadingColumns, fmt::join(columns, ","));
+
+  std::istringstream names(
+      header.substr(header.starts_with(kLeadingColumns) ? kLeadingColumns.size() : 0));
+  for (std::string name; std::getline(names, name, ',');) {
+    if (name.ends_with('\r')) name.pop_back();
+    order_.push_back(std::ranges::find(columns, name) - columns.begin());
+    if (order_.back() == columns.size()) {
+      throw std::runtime_error(
+          fmt::format("cannot continue {}: this run has no column '{}'; move the file away",
+                      path_.string(), name));
+    }
+  }
+  last_step_ < 0 ? replace_file(path_, header + "\n") : resize_file(path_, bytes);
 }
 
-void append_row(const Path& path, Moment moment, double dt, std::span<const double> values) {
-  append_to_file(
-      path, fmt::format("{},{},{},{}\n", moment.step, moment.time, dt, fmt::join(values, ",")));
+void Series::append(Moment moment, double dt, std::span<const double> values) {
+  if (moment.step <= last_step_) return;
+  std::string row = fmt::format("{},{},{}", moment.step, moment.time, dt);
+  for (const std::size_t place : order_) row += fmt::format(",{}", values[place]);
+  append_to_file(path_, row + "\n");
+  last_step_ = moment.step;
 }
 
 }  // namespace whorl::io

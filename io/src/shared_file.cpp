@@ -104,23 +104,32 @@ void write_shared_file(const fft::Communicator& communicator, const Path& path,
     change(file);
     file.close();
   };
+  // The message below names the file, so of a system error only the cause is wanted.
+  const auto on_root = [&](const auto& work) {
+    communicator.on_root([&] {
+      try {
+        work();
+      } catch (const std::system_error& error) {
+        throw std::runtime_error(error.code().message());
+      }
+    });
+  };
   communicator.on_root([&] { make_directories(path.parent_path()); });
   try {
-    communicator.on_root([&] {
+    on_root([&] {
       edit(hdf5::create_file(partial), lay_out);
       reserve_blocks(partial);
     });
     SharedFile file(communicator, partial, true);
     fill(file);
     file.close();
-    communicator.on_root([&] {
+    on_root([&] {
       if (finish) edit(hdf5::open_file(partial, true), finish);
       publish(path);
     });
   } catch (const fft::CollectiveError& error) {
     std::error_code ignored;
     if (communicator.is_root()) remove(partial, ignored);
-    if (std::string_view(error.what()).starts_with("cannot write")) throw;
     throw fft::CollectiveError(fmt::format("cannot write {}: {}", path.string(), error.what()));
   }
 }

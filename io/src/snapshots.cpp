@@ -46,23 +46,26 @@ void fill(SharedFile& file, const Layout& layout, const PointField& field) {
   field.prepare();
   std::vector<double> values;
   for (const Box& batch :
-       collective_batches(layout, layout.points, field.components * Index{sizeof(double)})) {
+       batches(layout, layout.points, field.components * Index{sizeof(double)})) {
     values.resize(fft::volume(batch) * field.components);
-    if (!values.empty()) field.read(batch, values);
+    field.read(batch, values);
     file.write(field.name, slab_of(batch, layout.grid.dimensions(), field.components), values);
   }
 }
 
 // A snapshot that cannot be read is no reason to stop a run; it is only left out of the index.
-std::optional<SnapshotEntry> read_entry(const Path& path, std::size_t dimensions) try {
+std::optional<SnapshotEntry> read_entry(const Path& path, const fft::Grid& grid) try {
   const hdf5::Handle file = hdf5::open_file(path, false);
   SnapshotEntry entry{
       {hdf5::read_attribute<Index>(file, "step"), hdf5::read_attribute<double>(file, "time")}, {}};
   for (const std::string& name : hdf5::names_in(file)) {
-    const hdf5::Handle dataset = hdf5::open_dataset(file, name);
-    if (H5DSis_scale(dataset) > 0) continue;
+    // Users add things of their own to these files.
+    const hdf5::Handle dataset(H5Oopen(file, name.c_str(), H5P_DEFAULT));
+    if (H5Iget_type(dataset) != H5I_DATASET || H5DSis_scale(dataset) > 0) continue;
     const hdf5::Shape shape = hdf5::shape_of(dataset);
-    const int components = shape.size() > dimensions ? static_cast<int>(shape.back()) : 1;
+    const int components =
+        std::ssize(shape) > grid.dimensions() ? static_cast<int>(shape.back()) : 1;
+    if (shape != slab_of(grid.all_points(), grid.dimensions(), components).count) continue;
     entry.fields.push_back({name, components, hdf5::element_size(dataset)});
   }
   return entry;
@@ -94,8 +97,8 @@ void Snapshots::write(Moment moment, std::span<const PointField> fields) {
 }
 
 void Snapshots::add_to_index(Index step) {
-  if (const auto entry = read_entry(directory_.snapshots().file(step), layout_.grid.dimensions())) {
-    entries_.push_back(*entry);
+  if (const auto entry = read_entry(directory_.snapshots().file(step), layout_.grid)) {
+    entries_[step] = *entry;
   }
 }
 

@@ -32,7 +32,7 @@ std::string attribute(const SnapshotEntry::Field& field, const std::string& shap
 }  // namespace
 
 std::string make_xdmf(const Layout& layout, const StepFolder& folder,
-                      std::span<const SnapshotEntry> entries) {
+                      const std::map<Index, SnapshotEntry>& entries) {
   const fft::Grid& grid = layout.grid;
   const std::string shape = fmt::format("{} {} {}", grid.points(2), grid.points(1), grid.points(0));
   std::string text = R"(<?xml version="1.0"?>
@@ -40,8 +40,8 @@ std::string make_xdmf(const Layout& layout, const StepFolder& folder,
   <Domain>
     <Grid Name="snapshots" GridType="Collection" CollectionType="Temporal">
 )";
-  for (const SnapshotEntry& entry : entries) {
-    const Path file = folder.path.filename() / folder.file(entry.moment.step).filename();
+  for (const auto& [step, entry] : entries) {
+    const Path file = folder.path.filename() / folder.file(step).filename();
     text += fmt::format(
         "      <Grid Name=\"fields\" GridType=\"Uniform\">\n        <Time Value=\"{}\"/>\n",
         entry.moment.time);

@@ -1,7 +1,7 @@
 // The XDMF index of a run's snapshots.
 #pragma once
 
-#include <span>
+#include <map>
 #include <string>
 
 #include "io/snapshots.hpp"
@@ -10,6 +10,6 @@ namespace whorl::io {
 
 /// File names are relative to the directory that holds `folder`.
 std::string make_xdmf(const Layout& layout, const StepFolder& folder,
-                      std::span<const SnapshotEntry> entries);
+                      const std::map<Index, SnapshotEntry>& entries);
 
 }  // namespace whorl::io

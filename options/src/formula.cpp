@@ -54,9 +54,25 @@ void check_words(const std::string& text, int dimensions) {
       throw std::invalid_argument("write powers with '^', not '**'");
     } else if (std::string_view("<>!=").find(text[start]) != std::string::npos && text[i] == '=') {
       ++i;
+    } else if (static_cast<unsigned char>(text[start]) > 127) {
+      throw std::invalid_argument(
+          "it has a character that is not ASCII, such as a typographic dash or space");
     } else if (text[start] == '=') {
       throw std::invalid_argument("compare with '==', not '='");
     }
+  }
+}
+
+// 1 < x < 2 would compare the 0 or 1 of the first test with 2.
+void check_comparisons(const std::string& text) {
+  std::vector<bool> compared{false};  // by depth of brackets
+  for (const char c : text) {
+    if (c == '(') compared.push_back(false);
+    if (c == ')' && compared.size() > 1) compared.pop_back();
+    if (std::string_view("&|?:,").find(c) != std::string::npos) compared.back() = false;
+    if (c != '<' && c != '>') continue;
+    if (compared.back()) throw std::invalid_argument("write 'a < x && x < b' for 'a < x < b'");
+    compared.back() = true;
   }
 }
 
@@ -79,6 +95,7 @@ struct Formula::Parser {
 
 Formula::Formula(const std::string& text, int dimensions) : parser_(std::make_unique<Parser>()) {
   check_words(text, dimensions);
+  check_comparisons(text);
   mu::Parser& parser = parser_->parser;
   int results = 0;
   try {

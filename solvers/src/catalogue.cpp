@@ -59,12 +59,11 @@ void check_initial_fields(const Settings& settings, const Model& model) {
     for (const InitialMode& mode : initial.modes) {
       for (int axis = 0; axis < 3; ++axis) {
         if (std::abs(mode.mode_number[axis]) <= grid.highest_mode(axis)) continue;
-        settings.fail(
-            "grid.points",
-            fmt::format("'initial.{}' has mode {} along {}, but {} points keep modes only "
-                        "up to {}",
-                        initial.field.name, std::abs(mode.mode_number[axis]), "xyz"[axis],
-                        grid.points(axis), grid.highest_mode(axis)));
+        settings.fail("grid.points",
+                      fmt::format("'initial.{}' has mode {} along {}, but that axis keeps modes "
+                                  "only up to {}; give it more points",
+                                  initial.field.name, std::abs(mode.mode_number[axis]), "xyz"[axis],
+                                  grid.highest_mode(axis)));
       }
     }
   }

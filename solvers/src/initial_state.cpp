@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <limits>
+#include <numeric>
 
 #include "options/formula.hpp"
 #include "solvers/solver.hpp"
@@ -23,9 +24,11 @@ void set_modes(const InitialField& initial, const fft::Grid& grid, fft::ModeArra
   }
 }
 
+/// Returns the sum of squares.
 template <Real T>
-void sample(std::vector<options::Formula>& formulas, const Domain& domain,
-            const fft::PointTile<T>& tile) {
+double sample(std::vector<options::Formula>& formulas, const Domain& domain,
+              const fft::PointTile<T>& tile) {
+  double squares = 0;
   for (std::size_t c = 0; c < formulas.size(); ++c) {
     T* const values = tile.outputs + c * tile.stride;
     std::fill_n(values, tile.size(), T{0});
@@ -39,28 +42,32 @@ void sample(std::vector<options::Formula>& formulas, const Domain& domain,
                         fmt::join(std::span(position).first(domain.dimensions()), ", ")));
       }
       values[i] = static_cast<T>(value);
+      squares += value * value;
     });
   }
+  return squares;
 }
 
 }  // namespace
 
 template <Real T>
-void set_initial_field(const InitialField& initial, const Domain& domain,
-                       const fft::Communicator& communicator, int threads,
-                       fft::Pipeline<T>& pipeline, fft::ModeArray<T>& state) {
-  if (initial.formulas.empty()) return set_modes(initial, domain.grid, state);
+double set_initial_field(const InitialField& initial, const Domain& domain,
+                         const fft::Communicator& communicator, int threads,
+                         fft::Pipeline<T>& pipeline, fft::ModeArray<T>& state) {
+  set_modes(initial, domain.grid, state);
+  if (initial.formulas.empty()) return 0;
 
   std::vector<std::vector<options::Formula>> formulas(threads);
   for (auto& of_thread : formulas) {
     for (const std::string& text : initial.formulas)
       of_thread.emplace_back(text, domain.dimensions());
   }
-  const fft::Traffic traffic{.to_modes = initial.field.components};
+  const fft::Traffic traffic{.to_modes = initial.field.components, .exact = true};
+  std::vector<double> squares(threads);
   try {
     communicator.together([&] {
       pipeline.sweep_planes(traffic, [&](const fft::PointTile<T>& tile) {
-        sample(formulas[tile.thread], domain, tile);
+        squares[tile.thread] += sample(formulas[tile.thread], domain, tile);
       });
     });
   } catch (const fft::CollectiveError& error) {
@@ -68,15 +75,16 @@ void set_initial_field(const InitialField& initial, const Domain& domain,
   }
   pipeline.sweep_columns(traffic, [&](const fft::ColumnTile<T>& tile) {
     for (int c = 0; c < initial.field.components; ++c) {
-      std::copy_n(tile.arriving.field(c), pipeline.slabs().column_length(),
+      std::copy_n(tile.arriving.field(c), pipeline.decomposition().column_length(),
                   state.column(tile.column).field(initial.field.first + c));
     }
   });
+  return communicator.sum(std::reduce(squares.begin(), squares.end())) / domain.grid.total_points();
 }
 
-template void set_initial_field(const InitialField&, const Domain&, const fft::Communicator&, int,
-                                fft::Pipeline<float>&, fft::ModeArray<float>&);
-template void set_initial_field(const InitialField&, const Domain&, const fft::Communicator&, int,
-                                fft::Pipeline<double>&, fft::ModeArray<double>&);
+template double set_initial_field(const InitialField&, const Domain&, const fft::Communicator&, int,
+                                  fft::Pipeline<float>&, fft::ModeArray<float>&);
+template double set_initial_field(const InitialField&, const Domain&, const fft::Communicator&, int,
+                                  fft::Pipeline<double>&, fft::ModeArray<double>&);
 
 }  // namespace whorl::solvers

@@ -11,44 +11,30 @@
 namespace whorl::solvers {
 namespace {
 
-// Beside the stages, initial fields and output go through the pipeline, one field at a time.
-fft::PipelineOptions with_capacity(fft::PipelineOptions options, const Model& model) {
-  options.capacity = model.traffic;
-  for (const Observable& observable : model.observables) {
-    options.capacity.to_points = std::max(options.capacity.to_points, observable.components);
-  }
-  for (const Field& field : model.fields) {
-    options.capacity.to_modes = std::max(options.capacity.to_modes, field.components);
-  }
-  return options;
-}
-
-template <Real T>
-Footprint footprint_in(const Model& model, const fft::PipelineOptions& options, int ranks,
-                       int rank) {
-  const fft::Slabs slabs(model.domain.grid, ranks, kLanes<T>);
-  return {
-      fft::Pipeline<T>::bytes(slabs, rank, options) +
-          Stepper<T>::registers(model) * fft::ModeArray<T>::bytes(slabs, rank, model.components),
-      fft::Pipeline<T>::chunks(slabs, options), slabs.point_box(rank), slabs.mode_box(rank)};
-}
-
 template <Real T>
 class SolverIn final : public Solver {
  public:
-  SolverIn(Model model, const fft::PipelineOptions& options, const fft::Communicator& communicator)
+  SolverIn(Model model, const fft::Plan& plan, const fft::Communicator& communicator)
       : model_(std::move(model)),
         communicator_(communicator),
-        threads_(options.threads),
-        pipeline_(communicator, model_.domain.grid, options),
+        threads_(plan.execution().threads),
+        pipeline_(communicator, plan),
         stepper_(model_, pipeline_, communicator, threads_) {}
 
-  void start() override {
+  std::vector<std::string> start() override {
+    std::vector<double> sampled;
     for (const InitialField& initial : model_.initial) {
-      set_initial_field(initial, model_.domain, communicator_, threads_, pipeline_,
-                        stepper_.state_to_change());
+      sampled.push_back(set_initial_field(initial, model_.domain, communicator_, threads_,
+                                          pipeline_, stepper_.state_to_change()));
     }
     stepper_.constrain_state();
+    std::vector<std::string> mostly_lost;
+    for (std::size_t i = 0; i < sampled.size(); ++i) {
+      const Field& field = model_.initial[i].field;
+      if (sampled[i] > 0 && stepper_.mean_square(field) < sampled[i] / 10)
+        mostly_lost.push_back(field.name);
+    }
+    return mostly_lost;
   }
 
   void step(double dt) override { stepper_.step(dt); }
@@ -64,7 +50,7 @@ class SolverIn final : public Solver {
       highest_k[axis] = domain.wavenumber(axis, domain.grid.highest_mode(axis));
     }
     std::vector<double> fastest(threads_);
-    pipeline_.visit_points(prepared_components_, pipeline_.slabs().plane_partition().whole,
+    pipeline_.visit_points(prepared_components_, pipeline_.decomposition().plane_partition().whole,
                            [&](const fft::PointTile<T>& tile) {
                              double in_tile = fastest[tile.thread];
                              for (Index i = 0; i < tile.size(); ++i) {
@@ -124,18 +110,32 @@ class SolverIn final : public Solver {
 
 }  // namespace
 
-Footprint footprint(const Model& model, const SolverOptions& options, int ranks, int rank) {
-  const fft::PipelineOptions pipeline = with_capacity(options.pipeline, model);
-  return options.single_precision ? footprint_in<float>(model, pipeline, ranks, rank)
-                                  : footprint_in<double>(model, pipeline, ranks, rank);
+fft::Plan make_plan(const Model& model, bool single_precision, const fft::Execution& execution,
+                    const fft::Cluster& cluster) {
+  fft::Traffic capacity = model.traffic;
+  for (const Observable& observable : model.observables)
+    capacity.to_points = std::max(capacity.to_points, observable.components);
+  for (const Field& field : model.fields)
+    capacity.to_modes = std::max(capacity.to_modes, field.components);
+  return {model.domain.grid, single_precision ? kLanes<float> : kLanes<double>, capacity, execution,
+          cluster};
 }
 
-std::unique_ptr<Solver> Solver::create(const Model& model, const SolverOptions& options,
+std::vector<fft::RankLoad> step_loads(const Model& model, const fft::Plan& plan) {
+  const fft::Decomposition& decomposition = plan.decomposition();
+  const Index column_bytes = decomposition.column_length() * model.components * fft::kPackBytes;
+  std::vector<fft::RankLoad> loads = plan.loads(model.traffic, RungeKutta4::kStages);
+  for (int rank = 0; rank < std::ssize(loads); ++rank) {
+    loads[rank].memory +=
+        static_cast<double>(registers(model) * decomposition.columns(rank) * column_bytes);
+  }
+  return loads;
+}
+
+std::unique_ptr<Solver> Solver::create(const Model& model, const fft::Plan& plan,
                                        const fft::Communicator& communicator) {
-  const fft::PipelineOptions pipeline = with_capacity(options.pipeline, model);
-  if (options.single_precision)
-    return std::make_unique<SolverIn<float>>(model, pipeline, communicator);
-  return std::make_unique<SolverIn<double>>(model, pipeline, communicator);
+  if (plan.single_precision()) return std::make_unique<SolverIn<float>>(model, plan, communicator);
+  return std::make_unique<SolverIn<double>>(model, plan, communicator);
 }
 
 }  // namespace whorl::solvers

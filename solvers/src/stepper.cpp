@@ -24,14 +24,14 @@ Stepper<T>::Stepper(const Model& model, fft::Pipeline<T>& pipeline,
     : model_(model),
       pipeline_(pipeline),
       communicator_(communicator),
-      wavenumbers_(model.domain, pipeline.slabs(), communicator.rank()),
+      wavenumbers_(model.domain, pipeline.decomposition(), communicator.rank()),
       scratch_(threads),
       statistics_(model.statistics.size()) {
   communicator.together([&] {
-    const fft::Slabs& slabs = pipeline.slabs();
-    state_.emplace(slabs, communicator.rank(), model.components);
-    if (!model.is_linear()) sum_.emplace(slabs, communicator.rank(), model.components);
-    column_sums_.resize(slabs.columns(communicator.rank()) * statistics_.size());
+    const fft::Decomposition& decomposition = pipeline.decomposition();
+    state_.emplace(decomposition, communicator.rank(), model.components);
+    if (!model.is_linear()) sum_.emplace(decomposition, communicator.rank(), model.components);
+    column_sums_.resize(decomposition.columns(communicator.rank()) * statistics_.size());
     constexpr Index kStride = Wavenumbers<T>::kStretch;
     for (Scratch& scratch : scratch_) {
       scratch.packs = fft::Buffer<T>((2 * model.components + 1) * kStride);
@@ -230,10 +230,26 @@ void Stepper<T>::constrain_state() {
 }
 
 template <Real T>
+double Stepper<T>::mean_square(const Field& field) {
+  std::vector<double> by_thread(scratch_.size());
+  pipeline_.sweep_columns({}, [&](const fft::ColumnTile<T>& tile) {
+    const double* const weights = wavenumbers_.multiplicity(tile.column);
+    const ColumnView<T> state = state_->column(tile.column).from_field(field.first);
+    double sum = 0;
+    for (Index pack = 0; pack < field.components * state.stride; ++pack) {
+      for (int lane = 0; lane < kLanes<T>; ++lane)
+        sum += weights[lane] * norm(modes_at(state, pack, lane)[0]);
+    }
+    by_thread[tile.thread] += sum;
+  });
+  return communicator_.sum(std::reduce(by_thread.begin(), by_thread.end()));
+}
+
+template <Real T>
 void Stepper<T>::send_to_points(const Observable& observable) {
   inputs_in_pipeline_ = false;
   pipeline_.sweep_columns(
-      {.to_points = observable.components}, [&](const fft::ColumnTile<T>& tile) {
+      {.to_points = observable.components, .exact = true}, [&](const fft::ColumnTile<T>& tile) {
         const ColumnView<T> source =
             state_->column(tile.column).from_field(observable.source.first);
         wavenumbers_.along(tile.column, [&](const Stretch<T>& stretch, Index first) {

@@ -12,6 +12,9 @@
 
 namespace whorl::solvers {
 
+/// The arrays the size of the state that a stepper holds, the state included.
+inline int registers(const Model& model) { return model.is_linear() ? 1 : 2; }
+
 /// A stage is one plane sweep (the products) and one column sweep (tendency, update, and the next
 /// stage's inputs). The last stage also sums the statistics and starts the next step's inputs.
 template <Real T>
@@ -21,9 +24,6 @@ class Stepper {
   Stepper(const Model& model, fft::Pipeline<T>& pipeline, const fft::Communicator& communicator,
           int threads);
 
-  /// The arrays the size of the state that a stepper holds, the state included.
-  static int registers(const Model& model) { return model.is_linear() ? 1 : 2; }
-
   const fft::ModeArray<T>& state() const { return *state_; }
   fft::ModeArray<T>& state_to_change();
 
@@ -31,6 +31,7 @@ class Stepper {
   void step(double dt);
   const std::vector<double>& statistics();
   void constrain_state();
+  double mean_square(const Field& field);
   /// Leaves a field in the pipeline for Pipeline::visit_points().
   void send_to_points(const Observable& observable);
 

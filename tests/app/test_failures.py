@@ -48,7 +48,8 @@ def test_bad_values_exit_2(whorl, setting, complaint):
         (["deck.yaml"], "whorl run deck.yaml"),
         (["run"], "DECK is required"),
         (["run", "absent.yaml"], "cannot read absent.yaml: No such file"),
-        (["run", "deck.yaml", "--force"], "--force"),
+        (["run", "deck.yaml", "--ouput", "x"], "did you mean '--output'?"),
+        (["run", "deck.yaml", "x"], "unexpected argument 'x'"),
         (["check", "deck.yaml", "--ranks", "0"], "--ranks"),
     ],
 )
@@ -110,3 +111,10 @@ def test_a_failed_write_leaves_the_earlier_checkpoint_whole(whorl):
     assert "cannot write out/checkpoints/00000002.h5: File too large" in error
     assert whorl.steps_in("checkpoints") == [1]
     assert whorl.state() == good
+
+
+def test_doubts_are_voiced_even_when_quiet(whorl):
+    lost = whorl.run('initial.velocity=["sin(x)", 0, 0]', flags=["--quiet"]).stderr
+    assert "little of 'initial.velocity' is left" in lost
+    risky = whorl.run("time={dt: 1, steps: 0}", flags=["--quiet", "--overwrite"]).stderr
+    assert "above this flow's CFL limit" in risky

@@ -127,3 +127,66 @@ def test_a_checkpoint_of_format_1_still_resumes(whorl):
     assert whorl.column("enstrophy") == pytest.approx(
         whorl.column("enstrophy", "unbroken")[6:], 1e-13
     )
+
+
+def test_a_second_run_is_kept_out_of_the_directory(whorl):
+    command = whorl.command(*whorl.run_words("time={dt: 1e-6, end: 1000}"))
+    with subprocess.Popen(command, cwd=whorl.folder, stdout=subprocess.DEVNULL) as first:
+        while first.poll() is None and not (whorl.out / "run.json").exists():
+            time.sleep(0.001)
+        try:
+            error = whorl.run(flags=["--overwrite"], code=1).stderr
+        finally:
+            first.kill()
+    assert "in use by another run" in error
+    whorl.run(flags=["--overwrite"])
+
+
+def test_deleting_the_checkpoints_does_not_cost_the_snapshots(whorl):
+    whorl.run("output.snapshots.every_steps=5")
+    shutil.rmtree(whorl.out / "checkpoints")
+    before = whorl.files()
+    assert "would be lost" in whorl.run("time={dt: 0.005, steps: 30}", code=2).stderr
+    assert whorl.files() == before
+    assert "starts from the beginning" in whorl.run("time.steps=12").stderr
+    assert whorl.steps_in("snapshots") == [0, 5, 10]
+    assert whorl.column("step") == list(range(13))
+
+
+def test_a_smaller_dt_replaces_what_lies_beyond_the_checkpoint(whorl):
+    whorl.run(
+        "time.steps=25", "output={snapshots: {every_steps: 5}, checkpoints: {every_steps: 10}}"
+    )
+    (whorl.out / "checkpoints/00000025.h5").unlink()
+    (whorl.out / "run.json").unlink()
+    assert "beyond this end" in whorl.run("time.steps=15").stdout
+    whorl.run("time={dt: 0.005, steps: 22}", "output.snapshots=true")
+    assert whorl.steps_in("snapshots") == [0, 5, 10, 15, 20, 22]
+
+
+def test_an_end_at_the_checkpoint_gets_its_last_output(whorl):
+    outputs = (
+        "output={statistics: {every_steps: 7}, snapshots: true, checkpoints: {every_steps: 5}}"
+    )
+    whorl.run(outputs)
+    (whorl.out / "checkpoints/00000010.h5").unlink()
+    (whorl.out / "run.json").unlink()
+    whorl.run(outputs, "time.steps=5")
+    assert whorl.column("step") == [0, 5]
+    assert 5 in whorl.steps_in("snapshots")
+
+
+def test_columns_keep_their_meaning_when_scalars_are_reordered(whorl):
+    scalars = ["a: {diffusivity: 1}", "b: {diffusivity: 2}"]
+    for steps in (2, 4):
+        physics = f"physics={{model: diffusion, scalars: {{{', '.join(scalars)}}}}}"
+        whorl.run(physics, "initial={a: 1, b: 100}", f"time.steps={steps}")
+        scalars.reverse()
+    assert whorl.column("a_mean") == pytest.approx([1] * 5)
+
+
+def test_a_copied_checkpoint_does_not_vouch_for_other_files(whorl):
+    whorl.run(out="source")
+    shutil.copytree(whorl.folder / "source/checkpoints", whorl.out / "checkpoints")
+    (whorl.out / "statistics.csv").write_text("mine")
+    assert "did not write" in whorl.run("time.steps=20", code=2).stderr

@@ -51,19 +51,20 @@ void expect_exact_cover(const std::vector<Box>& parts, const Box& whole) {
   EXPECT_EQ(owners, once);
 }
 
-TEST(Slabs, EveryPointAndModeHasOneOwner) {
+TEST(Decomposition, EveryPointAndModeHasOneOwner) {
   for (const std::vector<Index>& points :
-       {std::vector<Index>{8, 5, 6}, {50, 7, 3}, {70, 41}, {100}}) {
+       {std::vector<Index>{8, 5, 6}, {50, 37, 3}, {70, 41}, {100}}) {
     for (int ranks = 1; ranks <= 13; ++ranks) {
       const Grid grid(points, ranks % 2 == 0 ? Truncation::none : Truncation::two_thirds);
-      const Slabs slabs(grid, ranks, 8);
+      const int columns_of_ranks = points.size() == 3 && ranks % 3 == 0 ? 3 : 1;
+      const Decomposition parts(grid, 8, {ranks / columns_of_ranks, columns_of_ranks});
       std::vector<Box> point_boxes;
       std::vector<Box> mode_boxes;
       for (int rank = 0; rank < ranks; ++rank) {
-        point_boxes.push_back(slabs.point_box(rank));
-        mode_boxes.push_back(slabs.mode_box(rank));
-        std::vector<Box> columns(slabs.columns(rank));
-        for (Index c = 0; c < std::ssize(columns); ++c) columns[c] = slabs.column_box(rank, c);
+        point_boxes.push_back(parts.point_box(rank));
+        mode_boxes.push_back(parts.mode_box(rank));
+        std::vector<Box> columns(parts.columns(rank));
+        for (Index c = 0; c < std::ssize(columns); ++c) columns[c] = parts.column_box(rank, c);
         expect_exact_cover(columns, mode_boxes.back());
       }
       expect_exact_cover(point_boxes, grid.all_points());

@@ -7,6 +7,27 @@
 
 #include "support/spectrum.hpp"
 
+namespace {
+
+struct {
+  double messages = 0;
+  double bytes = 0;
+  int longest = 0;
+} sent;
+
+}  // namespace
+
+// Counts through MPI's profiling interface.
+int MPI_Isend(const void* buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
+              MPI_Request* request) {
+  int size = 0;
+  MPI_Type_size(datatype, &size);
+  if (dest != whorl::fft::Communicator(comm).rank()) {
+    sent = {sent.messages + 1, sent.bytes + count * size, std::max(sent.longest, count * size)};
+  }
+  return PMPI_Isend(buf, count, datatype, dest, tag, comm, request);
+}
+
 namespace whorl::fft {
 namespace {
 
@@ -21,13 +42,16 @@ using Points = std::vector<Index>;
 template <Real T>
 class TwoFields {
  public:
-  TwoFields(const Grid& grid, PipelineOptions options, const Communicator& ranks = world())
+  TwoFields(const Grid& grid, const Execution& execution, const Communicator& ranks = world(),
+            Index message_limit = Plan::kMessageLimit)
       : a(Spectrum::random(grid, 1)),
         b(Spectrum::random(grid, 2)),
-        pipeline(ranks, grid, with_capacity(options)),
-        modes(pipeline.slabs().mode_box(ranks.rank())),
-        points(pipeline.slabs().point_box(ranks.rank())),
-        array_(pipeline.slabs(), ranks.rank(), 3) {
+        plan(grid, kLanes<T>, {2, 3}, execution, Cluster::of(ranks, execution.ranks_per_node),
+             message_limit),
+        pipeline(ranks, plan),
+        modes(plan.decomposition().mode_box(ranks.rank())),
+        points(plan.decomposition().point_box(ranks.rank())),
+        array_(plan.decomposition(), ranks.rank(), 3) {
     array_.write(0, modes, a.dense(grid, modes));
     array_.write(1, modes, b.dense(grid, modes));
     pipeline.sweep_columns({.to_points = 2}, [&](const ColumnTile<T>& tile) {
@@ -59,16 +83,13 @@ class TwoFields {
 
   Spectrum a;
   Spectrum b;
+  Plan plan;
   Pipeline<T> pipeline;
   Box modes;
   Box points;
 
  private:
-  static PipelineOptions with_capacity(PipelineOptions options) {
-    options.capacity = {2, 3};
-    return options;
-  }
-  Index length() const { return pipeline.slabs().column_length(); }
+  Index length() const { return plan.decomposition().column_length(); }
 
   ModeArray<T> array_;
 };
@@ -78,9 +99,9 @@ class PipelineIn : public testing::Test {
  protected:
   static constexpr double kTolerance = 50 * std::numeric_limits<T>::epsilon();
 
-  static double convolution_error(const Points& points, const PipelineOptions& options) {
+  static double convolution_error(const Points& points, const Execution& execution) {
     const Grid grid(points, Truncation::two_thirds);
-    TwoFields<T> fields(grid, options);
+    TwoFields<T> fields(grid, execution);
     fields.multiply();
     const std::vector<Mode> ab = fields.result(0, fields.modes);
     const std::vector<Mode> aa = fields.result(1, fields.modes);
@@ -126,7 +147,8 @@ TYPED_TEST(PipelineIn, EveryPointIsVisitedOnceWithTheDirectSum) {
   for (const Points& points :
        {Points{8, 5, 6}, {18, 4, 3}, {2, 34, 2}, {20, 37}, {33, 2}, {40}, {1}}) {
     const Grid grid(points, Truncation::none);
-    TwoFields<TypeParam> fields(grid, {});
+    TwoFields<TypeParam> fields(
+        grid, {.layout = points[0] == 8 ? Layout::slab : Layout::pencil, .chunks = 2});
     std::map<Triple, int> visits;
     Worst worst;
     fields.pipeline.visit_points(
@@ -151,23 +173,76 @@ TYPED_TEST(PipelineIn, EveryPointIsVisitedOnceWithTheDirectSum) {
   }
 }
 
-TYPED_TEST(PipelineIn, RanksThreadsChunksAndSplitMessagesChangeNoBit) {
+/// Every process grid and exchange, with the other choices varied along the way.
+std::vector<Execution> many_executions() {
+  std::vector<Execution> executions;
+  const int ranks = world().size();
+  for (int columns = 1; columns <= ranks; ++columns) {
+    if (ranks % columns != 0) continue;
+    for (const Exchange exchange : {Exchange::shared_memory, Exchange::point_to_point,
+                                    Exchange::alltoall, Exchange::two_level}) {
+      const int turn = static_cast<int>(executions.size()) + columns;
+      executions.push_back({.threads = 1 + turn % 3,
+                            .process_grid = {ranks / columns, columns},
+                            .chunks = turn % 7,
+                            .exchange = exchange,
+                            .ranks_per_node = 2 + turn % 2});
+    }
+  }
+  return executions;
+}
+
+TYPED_TEST(PipelineIn, ThePlanAndSplitMessagesChangeNoBit) {
   for (const Points& points : {Points{8, 5, 6}, {60, 36, 20}, {160, 210}}) {
     const Grid grid(points, Truncation::two_thirds);
     TwoFields<TypeParam> serial(grid, {}, test::alone());
     serial.multiply();
-    for (const PipelineOptions& options : {PipelineOptions{},
-                                           {.threads = 3, .chunks = 2},
-                                           {.chunks = 7},
-                                           {.threads = 2, .chunks = 5, .message_limit = 1000}}) {
-      TwoFields<TypeParam> parallel(grid, options);
+    for (const Execution& execution : many_executions()) {
+      TwoFields<TypeParam> parallel(grid, execution, world(), 5000);
       parallel.multiply();
       for (int f = 0; f < 3; ++f) {
         EXPECT_TRUE(parallel.result(f, parallel.modes) == serial.result(f, parallel.modes))
-            << testing::PrintToString(points) << " in " << options.chunks << " chunks";
+            << testing::PrintToString(points) << " on "
+            << testing::PrintToString(execution.process_grid) << " by exchange "
+            << static_cast<int>(execution.exchange);
       }
     }
   }
+}
+
+TEST(Pipeline, SendsExactlyWhatThePlanCounts) {
+  for (Execution execution : many_executions()) {
+    if (execution.exchange == Exchange::alltoall) continue;
+    if (execution.threads == 2) execution.transport = Transport::fixed16;
+    sent = {};
+    TwoFields<double> fields(Grid(Points{60, 50, 21}, Truncation::two_thirds), execution, world(),
+                             20000);
+    fields.multiply();
+    const RankLoad planned = fields.plan.loads({2, 3})[world().rank()];
+    EXPECT_EQ(sent.messages, planned.messages);
+    EXPECT_EQ(sent.bytes, planned.bytes_sent);
+    EXPECT_LE(sent.longest, 20000);
+  }
+}
+
+TEST(Pipeline, TwoLevelWorksWithoutSharedMemory) {
+  Cluster cluster = Cluster::of(world(), 2);
+  cluster.shared_bytes_per_rank = 0;
+  const Grid grid(Points{20, 20, 20}, Truncation::two_thirds);
+  Pipeline<double> pipeline(
+      world(), Plan(grid, kLanes<double>, {1, 1}, {.exchange = Exchange::two_level}, cluster));
+  pipeline.sweep_planes({.to_modes = 1}, [](const PointTile<double>& tile) {
+    std::fill_n(tile.outputs, tile.size(),
+                std::cos(2 * std::numbers::pi * static_cast<double>(tile.z) / 20));
+  });
+  pipeline.sweep_columns({1, 1}, [](const ColumnTile<double>& tile) {
+    std::copy_n(tile.arriving.data, 13, tile.leaving.data);
+  });
+  Worst worst;
+  pipeline.visit_points(1, {0, 20}, [&](const PointTile<double>& tile) {
+    worst.add(tile.inputs[0] - std::cos(2 * std::numbers::pi * static_cast<double>(tile.z) / 20));
+  });
+  EXPECT_LT(worst.value, 1e-14);
 }
 
 TEST(Pipeline, AFailureOnOneRankReachesAllWithoutAHang) {

@@ -28,8 +28,9 @@ class Checkpoint : public testing::Test {
   static Layout layout(const std::vector<Index>& points, const fft::Communicator& ranks,
                        bool single = false) {
     const fft::Grid grid(points, fft::Truncation::none);
-    const fft::Slabs slabs(grid, ranks.size(), 8);
-    return {ranks, grid, {1, 1, 1}, slabs.point_box(ranks.rank()), slabs.mode_box(ranks.rank()),
+    const int columns = points.size() == 3 && ranks.size() % 2 == 0 ? 2 : 1;
+    const fft::Decomposition parts(grid, 8, {ranks.size() / columns, columns});
+    return {ranks, grid, {1, 1, 1}, parts.point_box(ranks.rank()), parts.mode_box(ranks.rank()),
             single};
   }
 

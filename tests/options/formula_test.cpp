@@ -18,6 +18,7 @@ TEST(Formula, FollowsTheRulesOfArithmetic) {
   EXPECT_EQ(value("1e-3 + .5E1"), 5.001);
   EXPECT_EQ(value("-y^2"), -4);
   EXPECT_EQ(value("2^3^2"), 512);
+  EXPECT_EQ(value("(0 < x && x < 1) + (x < (y > 1))"), 2);
   EXPECT_EQ(value("y^-1"), 0.5);
   EXPECT_EQ(value("x <= 0.5 ? max(y, z) : min(y, z)"), 2);
   EXPECT_EQ(value("(y == 2) + (y != 2) + (z > 0) + abs(z)"), 4);
@@ -33,6 +34,8 @@ TEST(Formula, SaysWhatIsWrong) {
                                         {"2x", "no '*'"},
                                         {"x**2", "'^'"},
                                         {"x = 1", "'=='"},
+                                        {"0 < x < 1", "&&"},
+                                        {"1e\u22123", "not ASCII"},
                                         {"0,01", "decimal mark"},
                                         {"sin(x", "parenthesis"},
                                         {"x +", "end of expression"}}) {

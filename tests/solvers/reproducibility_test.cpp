@@ -7,13 +7,16 @@ namespace {
 
 const std::string kFlow = flow_deck("{points: [20, 14, 12]}", 0.01, kTangledFlow);
 
-TEST(Reproducibility, RanksAndThreadsChangeNoBitOfTheState) {
+TEST(Reproducibility, RanksThreadsAndLayoutsChangeNoBitOfTheState) {
   for (const std::string& deck : {kFlow, flow_deck("{points: [8, 5, 6]}", 0.01, kTangledFlow),
                                   flow_deck("{points: [90, 70]}", 0.01, kTangledFlow2d)}) {
     for (const bool single : {false, true}) {
       Simulation serial(deck, {.single_precision = single}, alone());
       Simulation parallel(deck,
-                          {.single_precision = single, .pipeline = {.threads = 2, .chunks = 3}});
+                          {.single_precision = single,
+                           .execution = {.threads = 2,
+                                         .layout = single ? fft::Layout::pencil : fft::Layout::slab,
+                                         .chunks = 3}});
       serial.advance(10, 0.01);
       parallel.advance(10, 0.01);
       EXPECT_TRUE(parallel.modes(parallel.mine.modes) == serial.modes(parallel.mine.modes)) << deck;
@@ -36,7 +39,7 @@ TEST(Reproducibility, LookingAtTheStateLeavesTheTrajectoryAlone) {
 
 TEST(Reproducibility, TheModesAreAllThatARestartNeeds) {
   for (const bool single : {false, true}) {
-    const solvers::SolverOptions options{.single_precision = single};
+    const Compute options{.single_precision = single};
     Simulation unbroken(kFlow, options);
     const Box box = unbroken.mine.modes;
     const auto saved = unbroken.advance(37, 0.01).modes(box);

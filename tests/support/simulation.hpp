@@ -35,13 +35,21 @@ inline const std::string kTangledFlow =
 inline const std::string kTangledFlow2d =
     R"-(["exp(sin(y + 1) * cos(x))", "sin(2*x + y) + tanh(2 * cos(x - 0.4))"])-";
 
+struct Compute {
+  bool single_precision = false;
+  fft::Execution execution{};
+};
+
 struct Simulation {
-  explicit Simulation(const std::string& deck, const solvers::SolverOptions& options = {},
+  explicit Simulation(const std::string& deck, const Compute& compute = {},
                       const fft::Communicator& ranks = world())
       : communicator(ranks),
         model(model_of(deck)),
-        mine(solvers::footprint(model, options, ranks.size(), ranks.rank())),
-        solver(solvers::Solver::create(model, options, ranks)) {
+        plan(solvers::make_plan(model, compute.single_precision, compute.execution,
+                                fft::Cluster::of(ranks))),
+        mine{plan.decomposition().point_box(ranks.rank()),
+             plan.decomposition().mode_box(ranks.rank())},
+        solver(solvers::Solver::create(model, plan, ranks)) {
     solver->start();
   }
 
@@ -89,7 +97,11 @@ struct Simulation {
 
   fft::Communicator communicator;
   solvers::Model model;
-  solvers::Footprint mine;
+  fft::Plan plan;
+  struct {
+    Box points;
+    Box modes;
+  } mine;
   std::unique_ptr<solvers::Solver> solver;
 };
 

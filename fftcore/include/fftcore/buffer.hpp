@@ -16,6 +16,8 @@ struct Unmap {
 using Pages = std::unique_ptr<void, Unmap>;
 
 Pages map_pages(std::size_t bytes);
+/// For those that lie wholly inside the range. The system may decline.
+void ask_for_huge_pages(void* start, std::size_t bytes);
 
 }  // namespace detail
 

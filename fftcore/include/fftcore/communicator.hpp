@@ -6,16 +6,12 @@
 #include <cstdint>
 #include <functional>
 #include <span>
-#include <stdexcept>
 #include <string>
+#include <vector>
+
+#include "whorl/fft_types.hpp"
 
 namespace whorl::fft {
-
-/// A failure that every rank throws at the same place, so that all can unwind without hanging.
-class CollectiveError : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
 
 class OwnedCommunicator;
 
@@ -37,6 +33,8 @@ class Communicator {
   double max(double value) const;
   double min(double value) const { return -max(-value); }
   bool any(bool value) const { return max(value ? 1 : 0) > 0; }
+  /// By rank.
+  std::vector<int> gather(int value) const;
   std::string broadcast(std::string text, int root = 0) const;
 
   /// The ranks of the same `colour`, in their present order. Its messages cannot meet this one's.
@@ -63,5 +61,8 @@ class OwnedCommunicator : public Communicator {
   OwnedCommunicator& operator=(const OwnedCommunicator&) = delete;
   ~OwnedCommunicator();
 };
+
+/// False after MPI_Finalize, when whatever MPI held has been freed.
+bool mpi_is_running();
 
 }  // namespace whorl::fft

@@ -13,15 +13,13 @@ namespace whorl::fft {
 template <Real T>
 class ModeArray {
  public:
-  ModeArray(const Slabs& slabs, int rank, int fields);
-
-  static double bytes(const Slabs& slabs, int rank, int fields);
+  ModeArray(const Decomposition& decomposition, int rank, int fields);
 
   ColumnView<T> column(Index column) const {
-    return {packs_.data() + column * column_packs(), slabs_.column_length()};
+    return {packs_.data() + column * column_packs(), decomposition_.column_length()};
   }
   /// A column's fields are contiguous, and this many packs in all.
-  Index column_packs() const { return fields_ * slabs_.column_length(); }
+  Index column_packs() const { return fields_ * decomposition_.column_length(); }
 
   /// Copies the modes in `box`, a part of this rank's mode box, to a dense [z][y][x] array.
   void read(int field, const Box& box, std::span<std::complex<double>> dense) const;
@@ -32,7 +30,7 @@ class ModeArray {
   template <class Visit>
   void visit(int field, const Box& box, const Visit& visit_mode) const;
 
-  Slabs slabs_;
+  Decomposition decomposition_;
   int rank_;
   int fields_;
   Buffer<T> packs_;

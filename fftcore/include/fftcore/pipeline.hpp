@@ -10,31 +10,9 @@
 #include "fftcore/geometry.hpp"
 #include "fftcore/mode_array.hpp"
 #include "fftcore/pack.hpp"
+#include "fftcore/plan.hpp"
 
 namespace whorl::fft {
-
-enum class Backend {
-  native,  ///< Whorl's kernels for lengths 2^a 3^b 5^c, FFTW for the rest
-  fftw,    ///< FFTW for every length
-};
-
-/// Whether the native kernels handle this length.
-bool has_native_kernel(Index length);
-
-/// How many fields travel each way.
-struct Traffic {
-  int to_points = 0;
-  int to_modes = 0;
-};
-
-/// Must be the same on every rank.
-struct PipelineOptions {
-  Traffic capacity{};  ///< the most that any sweep will carry
-  Backend backend = Backend::native;
-  int threads = 1;
-  int chunks = 0;                         ///< pieces that a transpose is sent in; 0 picks by size
-  Index message_limit = Index{1} << 30U;  ///< bytes; longer messages are split
-};
 
 /// One column in the column sweep. Lanes beyond the box arrive as zeros and are ignored on leaving.
 template <Real T>
@@ -45,10 +23,10 @@ struct ColumnTile {
   ColumnView<T> leaving;   ///< to fill: the modes of what the next plane sweep will see
 };
 
-/// Some whole x rows in the plane sweep, in the order that the transforms leave them in.
+/// Some whole x rows in the plane sweep, with x in the order that the transforms leave it in.
 ///
-/// Value i of a field lies at x index `x[i / kRows]` and y index `y[i % kRows]`. A short tile
-/// repeats its last row, so a pointwise function can treat all values alike.
+/// Value i of a field lies at x index `x[i / kRows]`, in row `i % kRows`. A short tile repeats its
+/// last row, so a pointwise function can treat all values alike; it must set all outputs.
 template <Real T>
 struct PointTile {
   static constexpr int kRows = 2 * kLanes<T>;
@@ -58,7 +36,7 @@ struct PointTile {
   T* outputs;
   Index stride;  ///< values from one field to the next
   std::span<const Index> x;
-  std::span<const Index> y;  ///< the rows that are not repeats
+  Range y;  ///< the rows that are not repeats
   Index z;
 
   Index size() const { return std::ssize(x) * kRows; }
@@ -67,58 +45,57 @@ struct PointTile {
   template <class Visit>
   void for_each_point(const Visit& visit) const {
     for (Index slot = 0; slot < std::ssize(x); ++slot) {
-      for (Index row = 0; row < std::ssize(y); ++row) {
-        visit(slot * kRows + row, std::array{x[slot], y[row], z});
-      }
+      for (Index row = 0; row < y.size(); ++row)
+        visit(slot * kRows + row, std::array{x[slot], y.begin + row, z});
     }
   }
 };
+
+template <Real T>
+using ColumnFunction = std::function<void(const ColumnTile<T>&)>;
+template <Real T>
+using PointFunction = std::function<void(const PointTile<T>&)>;
+
+template <Real T>
+class Engine;
 
 /// Alternate sweep_columns() and sweep_planes(); between them the fields rest, half transformed,
 /// inside the pipeline. Functions are called from several threads at once, for different tiles.
 ///
 /// Normalisation: a field is the plain sum of its modes times exp(i k.x), and the way back divides
-/// by the number of points. Results depend on neither the rank count nor the thread count.
+/// by the number of points. With the native transport, results do not depend on the plan.
 ///
-/// If a function throws, the sweep still completes its messages and then rethrows on that rank.
+/// Everything is collective. If a function throws, the sweep still completes its messages and then
+/// rethrows on that rank. A value too large for the transport throws TransportOverflow on all.
 template <Real T>
 class Pipeline {
  public:
-  using ColumnFunction = std::function<void(const ColumnTile<T>&)>;
-  using PointFunction = std::function<void(const PointTile<T>&)>;
-
-  /// Collective. Throws CollectiveError when any rank runs out of memory.
-  Pipeline(const Communicator& communicator, const Grid& grid, const PipelineOptions& options);
+  /// The plan must be for this communicator and `kLanes<T>`. Throws CollectiveError when any rank
+  /// runs out of memory.
+  Pipeline(const Communicator& communicator, const Plan& plan);
   Pipeline(const Pipeline&) = delete;
   Pipeline& operator=(const Pipeline&) = delete;
-  /// Collective.
   ~Pipeline();
 
-  /// What one rank's pipeline would allocate.
-  static double bytes(const Slabs& slabs, int rank, const PipelineOptions& options);
-  /// The number of chunks that these options come to.
-  static int chunks(const Slabs& slabs, const PipelineOptions& options);
+  const Decomposition& decomposition() const;
 
-  const Slabs& slabs() const;
-
-  /// Collective. For each column: finishes the way to modes for `traffic.to_modes` fields, calls
-  /// `function`, and starts `traffic.to_points` fields on the way to points. With no traffic it is
-  /// a plain threaded loop, and leaves the resting fields alone. The arrays in `prefetch` are those
-  /// that the function uses; a column of each is fetched while the transforms before it run.
-  void sweep_columns(Traffic traffic, const ColumnFunction& function,
+  /// For each column: finishes the way to modes for `traffic.to_modes` fields, calls `function`,
+  /// and starts `traffic.to_points` fields on the way to points. With no traffic it is a plain
+  /// threaded loop, and leaves the resting fields alone. The arrays in `prefetch` are those that
+  /// the function uses; a column of each is fetched while the transforms before it run.
+  void sweep_columns(Traffic traffic, const ColumnFunction<T>& function,
                      std::span<const ModeArray<T>* const> prefetch = {});
 
-  /// Collective. Takes `traffic.to_points` fields to points, calls `function`, and starts its
+  /// Takes `traffic.to_points` fields to points, calls `function`, and starts its
   /// `traffic.to_modes` outputs on the way to modes. The inputs are overwritten.
-  void sweep_planes(Traffic traffic, const PointFunction& function);
+  void sweep_planes(Traffic traffic, const PointFunction<T>& function);
 
-  /// Not collective. Shows `function` this rank's points within `planes`, a range of the column
-  /// axis, and leaves the resting fields as they are.
-  void visit_points(int fields, Range planes, const PointFunction& function);
+  /// Shows `function` at least this rank's points within `planes`, a range of the column axis that
+  /// may differ between ranks. Nothing is sent lossily, and the resting fields stay as they are.
+  void visit_points(int fields, Range planes, const PointFunction<T>& function);
 
  private:
-  class Engine;
-  std::unique_ptr<Engine> engine_;
+  std::unique_ptr<Engine<T>> engine_;
 };
 
 }  // namespace whorl::fft

@@ -33,7 +33,7 @@ struct PointField {
   int components;
   /// Collective; comes before the reads, and ends those of any other field.
   std::function<void()> prepare;
-  /// Fills a dense [z][y][x][component] array for a part of this rank's points.
+  /// Collective. Fills a dense [z][y][x][component] array for a part of this rank's points.
   std::function<void(const Box&, std::span<double>)> read;
 };
 

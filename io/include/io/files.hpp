@@ -30,4 +30,18 @@ void reserve_blocks(const Path& path);
 
 void make_directories(const Path& path);
 
+/// Keeps other runs out of a directory for as long as it, or its process, lives. Where the file
+/// system has no locks it does nothing.
+class DirectoryLock {
+ public:
+  /// Throws std::runtime_error if another process holds it.
+  explicit DirectoryLock(const Path& path);
+  DirectoryLock(const DirectoryLock&) = delete;
+  DirectoryLock& operator=(const DirectoryLock&) = delete;
+  ~DirectoryLock();
+
+ private:
+  int descriptor_;
+};
+
 }  // namespace whorl::io

@@ -1,6 +1,7 @@
 // Fields at the grid points in parallel HDF5, with an XDMF index for ParaView and VisIt.
 #pragma once
 
+#include <map>
 #include <span>
 #include <vector>
 
@@ -36,7 +37,7 @@ class Snapshots {
 
   RunDirectory directory_;
   Layout layout_;
-  std::vector<SnapshotEntry> entries_;  ///< on the root only
+  std::map<Index, SnapshotEntry> entries_;  ///< by step, on the root only
 };
 
 }  // namespace whorl::io

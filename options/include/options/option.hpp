@@ -12,6 +12,7 @@ enum class Type {
   number,   ///< or a constant expression
   integer,  ///< likewise
   word,     ///< one of the option's `words`
+  boolean,
   text,
   duration,  ///< wall-clock time, kept as text
   formula,   ///< in x, y and z, kept as text

@@ -14,21 +14,12 @@
 
 namespace whorl::solvers {
 
-/// Must be the same on every rank.
-struct SolverOptions {
-  bool single_precision = false;
-  fft::PipelineOptions pipeline{};  ///< the solver fills in the capacity
-};
+/// Has room for the model's stages, initial fields and output. Throws as fft::Plan does.
+fft::Plan make_plan(const Model& model, bool single_precision, const fft::Execution& execution,
+                    const fft::Cluster& cluster);
 
-/// What a solver would be like, worked out without allocating it.
-struct Footprint {
-  double bytes;  ///< on one rank
-  int chunks;
-  fft::Box points;
-  fft::Box modes;
-};
-
-Footprint footprint(const Model& model, const SolverOptions& options, int ranks, int rank);
+/// By rank: the solver's memory, and the traffic of one whole step.
+std::vector<fft::RankLoad> step_loads(const Model& model, const fft::Plan& plan);
 
 /// This rank's wall time in steps so far, exchanges included.
 struct SweepSeconds {
@@ -50,21 +41,23 @@ class BadInitialField : public std::runtime_error {
 class Solver {
  public:
   /// The state starts at zero. Throws CollectiveError when any rank runs out of memory.
-  static std::unique_ptr<Solver> create(const Model& model, const SolverOptions& options,
+  static std::unique_ptr<Solver> create(const Model& model, const fft::Plan& plan,
                                         const fft::Communicator& communicator);
   virtual ~Solver() = default;
 
-  /// Sets the state to the model's initial fields.
-  virtual void start() = 0;
+  /// Sets the state to the model's initial fields. Returns the names of those of which truncation
+  /// and projection have left less than a tenth of the mean square.
+  virtual std::vector<std::string> start() = 0;
+  /// Throws fft::TransportOverflow, and leaves the state undefined, if a lossy transport overflows.
   virtual void step(double dt) = 0;
   /// In the order of Model::statistics. After a step they cost nothing.
   virtual const std::vector<double>& statistics() = 0;
   /// The dt beyond which advection by the present flow may be unstable; infinite if there is none.
   virtual double stable_dt() = 0;
 
-  /// Gets an observable ready for read_points(), until the next collective call.
+  /// Gets an observable ready for read_points(), until the next other collective call.
   virtual void prepare_points(const std::string& observable) = 0;
-  /// Not collective. Fills a dense [z][y][x][component] array for a part of this rank's points.
+  /// Fills a dense [z][y][x][component] array for a part, perhaps empty, of this rank's points.
   virtual void read_points(const fft::Box& box, std::span<double> dense) = 0;
 
   /// Not collective. Copies a part of this rank's modes of one state component, as dense [z][y][x].

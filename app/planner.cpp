@@ -1,0 +1,157 @@
+#include "planner.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "compute.hpp"
+#include "machine.hpp"
+#include "options/duration.hpp"
+#include "plan_cache.hpp"
+#include "stopwatch.hpp"
+
+namespace whorl::app {
+namespace {
+
+using fft::Exchange;
+using fft::Execution;
+
+void require_room(const Workload& workload, const fft::Plan& plan, const fft::Communicator& world) {
+  require_memory(world, workload.memory(plan, world.rank()) + kMemoryOverhead, workload.title);
+}
+
+/// Improves one choice at a time, the weightiest first, and leaves alone what the user has fixed.
+class Tuner {
+ public:
+  Tuner(const Workload& workload, const fft::Cluster& cluster, const fft::Communicator& world,
+        double budget)
+      : workload_(workload), cluster_(cluster), world_(world), budget_(budget) {}
+
+  Execution tune(const Execution& asked) {
+    constexpr std::size_t kMostProcessGrids = 6;
+    best_ = asked;
+    try_out(asked);
+    if (asked.process_grid == fft::ProcessGrid{}) {
+      const int lanes = plan_of(asked).decomposition().lanes();
+      std::vector<fft::ProcessGrid> grids =
+          fft::rank_process_grids(workload_.grid, lanes, world_.size(), asked.layout);
+      grids.resize(std::min(grids.size(), kMostProcessGrids));
+      vary(&Execution::process_grid, grids);
+    }
+    if (asked.exchange == Exchange::automatic) {
+      vary(&Execution::exchange, {Exchange::point_to_point, Exchange::alltoall});
+      const bool several_nodes = plan_of(asked).execution().ranks_per_node < world_.size();
+      // Its shared memory would bypass a lossy transport.
+      if (several_nodes && asked.transport == fft::Transport::native)
+        vary(&Execution::exchange, {Exchange::two_level});
+    }
+    if (asked.chunks == 0) {
+      const int usual = plan_of(best_).execution().chunks;
+      vary(&Execution::chunks,
+           {2 * usual, std::max(1, usual / 2), 4 * usual, std::max(1, usual / 4), 1});
+    }
+    return best_;
+  }
+
+  std::size_t tried() const { return tried_.size(); }
+  double seconds() const { return running_.seconds(); }
+
+ private:
+  fft::Plan plan_of(const Execution& execution) const {
+    return workload_.plan(execution, cluster_);
+  }
+
+  template <class Choice>
+  void vary(Choice Execution::*key, const std::vector<Choice>& choices) {
+    for (const Choice& choice : choices) {
+      Execution candidate = best_;
+      candidate.*key = choice;
+      try_out(candidate);
+    }
+  }
+
+  void try_out(const Execution& candidate) {
+    constexpr double kClearlyBetter = 0.98;
+    const fft::Plan plan = plan_of(candidate);
+    const double start = world_.max(seconds());
+    if (std::ranges::count(tried_, plan.execution()) > 0 || start + longest_trial_ > budget_)
+      return;
+    tried_.push_back(plan.execution());
+    try {
+      require_room(workload_, plan, world_);
+      if (const double time = time_of(plan); time < kClearlyBetter * best_time_) {
+        best_time_ = time;
+        best_ = candidate;
+      }
+    } catch (const fft::CollectiveError&) {
+      // One that does not fit in memory is simply not the winner.
+    }
+    longest_trial_ = std::max(longest_trial_, world_.max(seconds()) - start);
+  }
+
+  // The first repeat pays for page faults and connections; the best of several does not.
+  double time_of(const fft::Plan& plan) const {
+    constexpr double kLongEnough = 0.2;
+    const std::function<void()> work = workload_.prepare(plan);
+    double best = std::numeric_limits<double>::infinity();
+    double total = 0;
+    for (int repeat = 0; repeat < 3 || (repeat < 50 && total < kLongEnough); ++repeat) {
+      const Stopwatch watch;
+      work();
+      const double time = world_.max(watch.seconds());
+      best = std::min(best, time);
+      total += time;
+      if (world_.max(seconds()) + time > budget_)
+        return repeat == 0 ? std::numeric_limits<double>::infinity() : best;
+    }
+    return best;
+  }
+
+  const Workload& workload_;
+  const fft::Cluster& cluster_;
+  fft::Communicator world_;
+  double budget_;
+  Stopwatch running_;
+  double longest_trial_ = 0;
+  std::vector<Execution> tried_;
+  Execution best_;
+  double best_time_ = std::numeric_limits<double>::infinity();
+};
+
+Execution tuned(const options::Settings& settings, const Workload& workload, const Execution& asked,
+                const fft::Cluster& cluster, const fft::Communicator& world,
+                const Console& console) {
+  const PlanCache cache(settings, workload.title, workload.plan(asked, cluster), world);
+  if (const std::optional<Execution> known = cache.find(asked)) {
+    console.say("Using the tuned plan in " + cache.path().string());
+    return *known;
+  }
+  Tuner tuner(workload, cluster, world,
+              options::parse_duration(settings.text("compute.tune_budget")).value());
+  const Execution best = tuner.tune(asked);
+  console.say(fmt::format("Timed {} in {}", count_of(static_cast<long long>(tuner.tried()), "plan"),
+                          format_seconds(tuner.seconds())));
+  try {
+    cache.store(best);
+  } catch (const fft::CollectiveError& error) {
+    console.warn(fmt::format("the tuned plan will not be remembered: {}", error.what()));
+  }
+  return best;
+}
+
+}  // namespace
+
+fft::Plan settle_plan(const options::Settings& settings, const Workload& workload,
+                      const fft::Communicator& world, const Console& console) {
+  Execution execution = read_execution(settings, workload.grid, world.size(), world);
+  const fft::Cluster cluster = fft::Cluster::of(world, execution.ranks_per_node);
+  if (settings.enabled("compute.tune") && world.size() > 1)
+    execution = tuned(settings, workload, execution, cluster, world, console);
+  fft::Plan plan = workload.plan(execution, cluster);
+  require_room(workload, plan, world);
+  if (!plan.note().empty()) console.warn(plan.note());
+  return plan;
+}
+
+}  // namespace whorl::app

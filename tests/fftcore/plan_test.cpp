@@ -1,0 +1,123 @@
+#include "fftcore/plan.hpp"
+
+#include <gmock/gmock.h>
+
+#include "route.hpp"
+
+namespace whorl::fft {
+namespace {
+
+Plan cube(Index n, int ranks, const Execution& execution = {}, int ranks_per_node = 1) {
+  return {Grid(std::vector{n, n, n}, Truncation::two_thirds),
+          8,
+          {3, 5},
+          execution,
+          Cluster::imagined(ranks, ranks_per_node)};
+}
+
+double total(const Plan& plan, double RankLoad::*figure) {
+  double sum = 0;
+  for (const RankLoad& load : plan.loads({3, 5})) sum += load.*figure;
+  return sum;
+}
+
+double imbalance(const Plan& plan) {
+  double sum = 0;
+  for (int rank = 0; rank < plan.cluster().ranks(); ++rank) sum += plan.decomposition().work(rank);
+  return plan.decomposition().work(0) * plan.cluster().ranks() / sum;
+}
+
+TEST(Plan, PicksSlabsWhileTheyBalanceAndThenPencils) {
+  for (const int ranks : {1, 2, 7, 64, 256}) EXPECT_FALSE(cube(1024, ranks).pencils()) << ranks;
+  for (const int ranks : {2048, 4096}) {
+    EXPECT_TRUE(cube(1024, ranks).pencils()) << ranks;
+    EXPECT_LT(imbalance(cube(1024, ranks)), 1.2) << ranks;
+    EXPECT_GT(imbalance(cube(1024, ranks, {.layout = Layout::slab})), 2) << ranks;
+  }
+}
+
+TEST(Plan, ItIsTheRetainedModesThatAreBalanced) {
+  const Plan plan = cube(384, 20, {.process_grid = {5, 4}});
+  for (int rank = 0; rank < 20; ++rank) {
+    EXPECT_EQ(volume(plan.decomposition().mode_box(rank)), 128 * 255 * 255 / 20);
+  }
+}
+
+TEST(Plan, FallsBackWithANoteWhenSharedMemoryIsTooSmall) {
+  const Grid grid(std::vector<Index>{128, 128, 128}, Truncation::two_thirds);
+  Cluster cluster = Cluster::imagined(4, 4);
+  cluster.shared_bytes_per_rank = 64 << 20;
+  const Plan roomy(grid, 8, {3, 5}, {}, cluster);
+  EXPECT_EQ(roomy.execution().exchange, Exchange::shared_memory);
+  EXPECT_EQ(roomy.note(), "");
+  EXPECT_EQ(total(roomy, &RankLoad::bytes_sent), 0);
+
+  cluster.shared_bytes_per_rank = 4 << 20;
+  const Plan cramped(grid, 8, {3, 5}, {.exchange = Exchange::shared_memory}, cluster);
+  EXPECT_EQ(cramped.execution().exchange, Exchange::point_to_point);
+  EXPECT_THAT(cramped.note(), testing::HasSubstr("/dev/shm has room for 4 MiB"));
+}
+
+TEST(Plan, TwoLevelMessagesGrowWithNodesAndNotWithRanks) {
+  for (const int ranks_per_node : {2, 8, 16}) {
+    const Plan merged = cube(256, 4 * ranks_per_node,
+                             {.layout = Layout::slab, .chunks = 1, .exchange = Exchange::two_level},
+                             ranks_per_node);
+    const Plan direct =
+        cube(256, 4 * ranks_per_node, {.layout = Layout::slab, .chunks = 1}, ranks_per_node);
+    EXPECT_EQ(total(merged, &RankLoad::messages_off_node), 2 * 4 * 3);
+    EXPECT_EQ(total(direct, &RankLoad::messages_off_node),
+              2 * 4 * 3 * ranks_per_node * ranks_per_node);
+    EXPECT_EQ(total(merged, &RankLoad::bytes_off_node), total(direct, &RankLoad::bytes_off_node));
+  }
+}
+
+TEST(Plan, Counts32768CubedWithoutOverflow) {
+  for (const int ranks : {2, 65536}) {
+    const Plan plan = cube(32768, ranks);
+    const auto [rows, columns] = plan.execution().process_grid;
+    // Eight fields of 1366 blocks cross each transpose, less what stays on its rank.
+    const double lines = 8.0 * 1366 * 32768 * kPackBytes;
+    const double expected = lines * (21845 * (1 - 1.0 / rows) + 32768 * (1 - 1.0 / columns));
+    EXPECT_NEAR(total(plan, &RankLoad::bytes_sent) / expected, 1, 0.01);
+    EXPECT_LE(total(plan, &RankLoad::bytes_sent) / total(plan, &RankLoad::messages),
+              Plan::kMessageLimit);
+  }
+}
+
+TEST(Route, EveryPieceLiesInsideItsStore) {
+  for (const Exchange exchange : {Exchange::point_to_point, Exchange::two_level}) {
+    const Plan plan =
+        cube(50, 22, {.threads = 2, .process_grid = {11, 2}, .chunks = 3, .exchange = exchange}, 5);
+    for (int rank = 0; rank < 22; ++rank) {
+      const Group group = Group::of(plan, Stage::columns, rank);
+      const TransposeLayout layout(TransposeShape::of(plan, Stage::columns, rank),
+                                   std::make_shared<const Neighbours>(group.nodes(plan.cluster())),
+                                   group.me);
+      for (const Side side : {Side::columns, Side::planes}) {
+        const std::array<Index, 3> sizes{layout.outbox_packs() * kPackBytes,
+                                         layout.inbox_packs(opposite(side)) * kPackBytes,
+                                         relay_bytes(layout, exchange)};
+        std::vector<Message> messages;
+        for (int chunk = 0; chunk < 3; ++chunk) {
+          for (const Hop& hop :
+               make_route(layout, exchange, {side, layout.capacity(side), kPackBytes}, chunk)
+                   .hops) {
+            messages.insert(messages.end(), hop.sends.begin(), hop.sends.end());
+            messages.insert(messages.end(), hop.receives.begin(), hop.receives.end());
+          }
+        }
+        EXPECT_FALSE(messages.empty());
+        for (const Message& message : messages) {
+          for (const Piece& piece : message.pieces) {
+            EXPECT_TRUE(piece.offset >= 0 &&
+                        piece.offset + piece.bytes <= sizes[static_cast<int>(piece.store)]);
+          }
+        }
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace whorl::fft
