@@ -126,8 +126,8 @@ std::string as_text(const Job& job, const fft::Plan& plan, const Sizing& sizing)
   for (const std::string& note : advice(job, plan, sizing)) text += "\n  note    " + note;
   if (plan.cluster().ranks() == 1) return text;
   constexpr std::string_view kRow = "\n  {:<28}{:>11}{:>11}{:>11}";
-  text += "\n" +
-          fmt::format(kRow, fmt::format("each rank, at {} a node", plan.execution().ranks_per_node),
+  text += '\n';
+  text += fmt::format(kRow, fmt::format("each rank, at {} a node", plan.execution().ranks_per_node),
                       "least", "mean", "most");
   for (const Figure* figure : sizing.all()) {
     text += fmt::format(kRow, figure->label, figure->format(std::ranges::min(figure->values)),

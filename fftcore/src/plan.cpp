@@ -77,7 +77,8 @@ Plan::Plan(const Grid& grid, int lanes, Traffic capacity, const Execution& asked
 
 // Chunks small enough to be sent from cache, unless that makes the messages short.
 int Plan::default_chunks() const {
-  constexpr double kChunkBytes = 2 << 20;
+  // Pencils must keep three whole chunks of planes in cache, so theirs are smaller still.
+  const double chunk_bytes = pencils() ? 256 << 10 : 2 << 20;
   constexpr double kShortestMessage = 64 << 10;
   const auto [rows, columns] = execution_.process_grid;
   if (rows == 1 && !pencils()) return 1;
@@ -85,10 +86,9 @@ int Plan::default_chunks() const {
   const auto bytes = static_cast<double>(planes * decomposition_.column_batch(0) *
                                          decomposition_.column_partition().whole.size() *
                                          capacity_.most() * kPackBytes);
-  // A pencil's buffers hold three chunks whole, so it takes more of them.
-  const Index most = std::min<Index>(pencils() ? 256 : 32,
+  const Index most = std::min<Index>(pencils() ? 1024 : 32,
                                      divide_up(planes, decomposition_.plane_partition().grain));
-  const double chunks = bytes / std::max(kChunkBytes, kShortestMessage * std::max(rows, columns));
+  const double chunks = bytes / std::max(chunk_bytes, kShortestMessage * std::max(rows, columns));
   return static_cast<int>(std::clamp(chunks, 1.0, static_cast<double>(most)));
 }
 

@@ -1,4 +1,4 @@
-"""The compute block: layouts, exchanges, transports, tuning, and the commands that size and time them."""
+"""The compute block, and the commands that size and time a plan."""
 
 import json
 import os

@@ -1,0 +1,69 @@
+"""What the benchmarks share: running the program, and comparing times on a noisy machine."""
+
+import json
+import subprocess
+import tempfile
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+ROOT = Path(__file__).resolve().parents[1]
+WHORL = ROOT / "build/bin/whorl"
+DECK = ROOT / "inputs/taylor_green_re1600.yaml"
+
+Case = TypeVar("Case")
+Report = dict[str, Any]
+
+
+def launcher(ranks: int) -> list[str]:
+    return ["mpirun", "-n", str(ranks)] if ranks > 1 else []
+
+
+def as_flags(settings: Iterable[str]) -> list[str]:
+    return [f"--set={setting}" for setting in settings]
+
+
+def report_of(*command: object) -> Report:
+    """Runs a command that prints JSON."""
+    report: Report = json.loads(subprocess.check_output([str(word) for word in command]))
+    return report
+
+
+def run_deck(launch: Sequence[str], folder: Path, settings: Iterable[str]) -> Report:
+    """Runs Taylor-Green at Re 1600, and returns its run.json."""
+    command = [*launch, str(WHORL), "run", str(DECK), "--quiet", "--output", str(folder)]
+    subprocess.run(command + as_flags(settings), check=True)
+    summary: Report = json.loads((folder / "run.json").read_text())
+    return summary
+
+
+def time_steps(launch: Sequence[str], points: int, steps: int, settings: Iterable[str]) -> Report:
+    bare = [
+        f"grid.points={[points] * 3}",
+        f"time={{dt: 0.002, steps: {steps}}}",
+        "output={checkpoints: false}",
+    ]
+    with tempfile.TemporaryDirectory() as folder:
+        return run_deck(launch, Path(folder), [*bare, *settings])
+
+
+def size_up(points: int, ranks: int, settings: Iterable[str]) -> Report:
+    flags = as_flags([f"grid.points={[points] * 3}", *settings])
+    return report_of(WHORL, "check", DECK, "--json", "--ranks", ranks, *flags)
+
+
+def best_of(
+    rounds: int, key: str, cases: Mapping[Case, Callable[[], Report]]
+) -> dict[Case, Report]:
+    """The cases alternate and each keeps its best round, since a shared machine only adds time."""
+    reports: dict[Case, list[Report]] = {case: [] for case in cases}
+    for _ in range(rounds):
+        for case, measure in cases.items():
+            reports[case].append(measure())
+    return {case: min(found, key=lambda report: report[key]) for case, found in reports.items()}
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """As Markdown."""
+    for row in (header, ["---"] * len(header), *rows):
+        print("| " + " | ".join(map(str, row)) + " |")

@@ -1,0 +1,63 @@
+#!/usr/bin/env python3
+"""Project the time of a step on a cluster from the counts of `whorl check`. This is a model."""
+
+import argparse
+import math
+
+from harness import print_table, size_up
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("points", type=int, help="the side of the cubic grid")
+    parser.add_argument("--ranks", type=int, nargs="+", default=[64, 128, 256, 512, 1024, 2048])
+    parser.add_argument("--ranks-per-node", type=int, default=64)
+    parser.add_argument("--latency", type=float, default=2e-6, help="seconds a message")
+    parser.add_argument(
+        "--bandwidth", type=float, default=25e9, help="bytes a second out of a node"
+    )
+    parser.add_argument("--core-seconds", type=float, required=True, help="of a 256^3 slab step")
+    parser.add_argument("--pencil-factor", type=float, required=True, help="its cost on pencils")
+    args = parser.parse_args()
+    serial = args.core_seconds * (args.points / 256) ** 3 * math.log(args.points, 256)
+
+    def row(ranks: int, layout: str) -> list[object]:
+        per_node = args.ranks_per_node
+        compute = f"compute={{threads: 1, layout: {layout}, ranks_per_node: {per_node}}}"
+        report = size_up(args.points, ranks, [compute])
+        sent = report["by_rank"]["bytes_off_node_per_step"]
+        busiest_node = max(
+            sum(sent[first : first + per_node]) for first in range(0, ranks, per_node)
+        )
+        messages = max(report["by_rank"]["messages_off_node_per_step"])
+        factor = args.pencil_factor if layout == "pencil" else 1
+        computing = factor * serial / ranks * report["load_imbalance"]
+        network = messages * args.latency + busiest_node / args.bandwidth
+        return [
+            ranks,
+            "{} x {}".format(*report["plan"]["process_grid"]),
+            f"{report['load_imbalance']:.2f}",
+            f"{messages:.0f}",
+            f"{busiest_node / 1e9:.1f}",
+            f"{computing:.3f}",
+            f"{network:.3f}",
+            f"{max(computing, network):.2f} to {computing + network:.2f}",
+        ]
+
+    print_table(
+        [
+            "Ranks",
+            "Process grid",
+            "Imbalance",
+            "Messages a rank",
+            "GB a node",
+            "Compute, s",
+            "Network, s",
+            "Step, s",
+        ],
+        (row(ranks, layout) for ranks in args.ranks for layout in ("slab", "pencil")),
+    )
+
+
+if __name__ == "__main__":
+    main()

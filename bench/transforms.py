@@ -1,0 +1,51 @@
+#!/usr/bin/env python3
+"""Time a plain real forward and backward pair against FFTW-MPI, transposed and ordered."""
+
+import argparse
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from functools import partial
+
+from harness import ROOT, WHORL, Report, as_flags, best_of, launcher, print_table, report_of
+
+ORDERS = ("transposed", "ordered")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("points", type=int, nargs="+", help="sides of the cubic grids")
+    parser.add_argument("--ranks", type=int, default=2)
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE")
+    args = parser.parse_args()
+
+    build = ["cmake", "--build", str(ROOT / "build"), "--target", "fftw_mpi_pair"]
+    if subprocess.run(build, stdout=subprocess.DEVNULL).returncode:
+        sys.exit("the rival needs FFTW-MPI (Debian: libfftw3-mpi-dev); then run ./bootstrap build")
+
+    launch = launcher(args.ranks)
+    whorl = [*launch, WHORL, "bench", "fft", "--json", *as_flags(["compute.threads=1", *args.set])]
+    fftw = [*launch, WHORL.with_name("fftw_mpi_pair")]
+    with tempfile.TemporaryDirectory() as folder:
+        cases: dict[tuple[int, str, str], Callable[[], Report]] = {}
+        for n in args.points:
+            for order in ORDERS:
+                flags = [f"--points={n},{n},{n}", *(["--ordered"] if order == "ordered" else [])]
+                cases[n, order, "whorl"] = partial(report_of, *whorl, *flags)
+                cases[n, order, "fftw"] = partial(report_of, *fftw, n, order, f"{folder}/wisdom")
+        best = best_of(args.rounds, "seconds_per_pair", cases)
+
+    def row(n: int, order: str) -> list[str]:
+        ours, theirs = (1000 * best[n, order, who]["seconds_per_pair"] for who in ("whorl", "fftw"))
+        return [f"{n}^3", order, f"{ours:.3g}", f"{theirs:.3g}", f"{theirs / ours:.1f}"]
+
+    print_table(
+        ["Grid", "Output", "Whorl, ms", "FFTW-MPI, ms", "Ratio"],
+        (row(n, order) for n in args.points for order in ORDERS),
+    )
+
+
+if __name__ == "__main__":
+    main()

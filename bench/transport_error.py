@@ -1,0 +1,68 @@
+#!/usr/bin/env python3
+"""Measure the error that each lossy transport leaves in a turbulent flow. Needs h5py and NumPy.
+
+Taylor-Green at Re 1600 runs exactly to its peak of dissipation, and on from there with each
+transport, on two ranks.
+"""
+
+import argparse
+import shutil
+import tempfile
+from pathlib import Path
+
+import h5py  # type: ignore
+import numpy as np
+from harness import launcher, print_table, run_deck
+from numpy.typing import NDArray
+
+Modes = NDArray[np.complex128]
+
+
+def modes_at(folder: Path, step: int) -> tuple[Modes, NDArray[np.float64]]:
+    """The velocity's modes, weighted so that their norm is the field's, and each one's k^2."""
+    with h5py.File(folder / f"checkpoints/{step:08}.h5") as file:
+        z, y, x = np.ix_(*(file["mode_numbers"][axis][...] for axis in "zyx"))
+        return file["modes/velocity"][...] * np.where(x > 0, 2**0.5, 1), 1.0 * (x**2 + y**2 + z**2)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("points", type=int, help="the side of the cubic grid")
+    args = parser.parse_args()
+
+    peak, later = 900, 100
+    common = [f"grid.points={[args.points] * 3}", "time={dt: 0.01}", "output={}"]
+    with tempfile.TemporaryDirectory() as scratch:
+        start = Path(scratch, "start")
+        run_deck(launcher(2), start, [*common, f"time.steps={peak}"])
+        transports = ("native", "float32", "half", "scaled_half", "fixed16")
+        for transport in transports:
+            folder = Path(shutil.copytree(start, Path(scratch, transport)))
+            settings = [
+                f"time.steps={peak + later}",
+                f"output.checkpoints.at_steps={peak + 1}",
+                f"compute.transport={transport}",
+            ]
+            run_deck(launcher(2), folder, [*common, *settings])
+
+        def error(transport: str, steps: int, power: int) -> str:
+            exact, k2 = modes_at(Path(scratch, "native"), peak + steps)
+            lossy, _ = modes_at(Path(scratch, transport), peak + steps)
+            weight = k2 ** (power / 2)
+            return (
+                f"{np.linalg.norm(weight * (lossy - exact)) / np.linalg.norm(weight * exact):.1e}"
+            )
+
+        print_table(
+            [
+                "Transport",
+                "Velocity, 1 step",
+                f"Velocity, {later} steps",
+                f"Vorticity, {later} steps",
+            ],
+            ([t, error(t, 1, 0), error(t, later, 0), error(t, later, 1)] for t in transports[1:]),
+        )
+
+
+if __name__ == "__main__":
+    main()
