@@ -3,7 +3,6 @@
 
 import argparse
 import subprocess
-import sys
 import tempfile
 from collections.abc import Callable
 from functools import partial
@@ -21,9 +20,9 @@ def main() -> None:
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE")
     args = parser.parse_args()
 
-    build = ["cmake", "--build", str(ROOT / "build"), "--target", "fftw_mpi_pair"]
-    if subprocess.run(build, stdout=subprocess.DEVNULL).returncode:
-        sys.exit("the rival needs FFTW-MPI (Debian: libfftw3-mpi-dev); then run ./bootstrap build")
+    build = ROOT / "build"
+    for words in ([build, "-DWHORL_BUILD_BENCHMARKS=ON"], ["--build", build, "-t", "fftw_mpi_pair"]):
+        subprocess.run(["cmake", *map(str, words)], stdout=subprocess.DEVNULL, check=True)
 
     launch = launcher(args.ranks)
     whorl = [*launch, WHORL, "bench", "fft", "--json", *as_flags(["compute.threads=1", *args.set])]

@@ -82,6 +82,11 @@ if(WHORL_BUILD_TESTS)
   whorl_need(GTest_FOUND "GoogleTest" libgtest-dev)
 endif()
 
+if(WHORL_BUILD_BENCHMARKS)
+  whorl_find_plain(FFTW3_MPI fftw3-mpi.h fftw3_mpi fftw3)
+  whorl_need(FFTW3_MPI_FOUND "FFTW-MPI" libfftw3-mpi-dev)
+endif()
+
 list(JOIN missing_packages " " packages)
 file(WRITE ${PROJECT_BINARY_DIR}/missing-packages.txt "${packages}")
 if(missing_names)
