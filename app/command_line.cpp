@@ -6,6 +6,7 @@
 
 #include "commands.hpp"
 #include "console.hpp"
+#include "fftcore/geometry.hpp"
 #include "fftcore/simd.hpp"
 #include "io/libraries.hpp"
 #include "options/deck_error.hpp"
@@ -106,7 +107,7 @@ void dispatch(int argc, char** argv, const fft::Communicator& world) {
       ->delimiter(',')
       ->allow_extra_args(false)
       ->type_name("NX,NY,NZ")
-      ->check(CLI::Range(1, 1 << 26).description(""));
+      ->check(CLI::Range(fft::Index{1}, fft::Grid::kLongestAxis).description(""));
   add_overrides(bench_command, bench_arguments.overrides, "compute.layout=pencil");
   bench_command.add_flag("--ordered", bench_arguments.ordered,
                          "Restore the modes to the points' order");

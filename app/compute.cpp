@@ -18,6 +18,7 @@ using options::Type;
 using Words = std::vector<std::string>;
 
 // In the order of the enumerations.
+const Words kBackends{"auto", "native", "fftw"};
 const Words kLayouts{"auto", "slab", "pencil"};
 const Words kExchanges{"auto", "shared_memory", "point_to_point", "alltoall", "two_level"};
 const Words kTransports{"native", "float32", "half", "scaled_half", "fixed16"};
@@ -48,32 +49,11 @@ void choose_instruction_set(const Settings& settings, const fft::Communicator& w
                             settings.text("compute.simd"), fmt::join(common, ", ")));
 }
 
-std::vector<Index> lengths_without_kernel(const fft::Grid& grid) {
-  std::vector<Index> lengths;
-  for (int axis = 0; axis < grid.dimensions(); ++axis) {
-    if (!fft::has_native_kernel(grid.points(axis))) lengths.push_back(grid.points(axis));
-  }
-  return lengths;
-}
-
-fft::Backend read_backend(const Settings& settings, const fft::Grid& grid) {
-  const std::string asked = settings.text("compute.backend");
-  if (const std::vector<Index> odd = lengths_without_kernel(grid);
-      asked == "native" && !odd.empty()) {
-    settings.fail(
-        "compute.backend",
-        fmt::format(
-            "the native backend needs sizes 2^a 3^b 5^c, which {} is not; use 'backend: auto'",
-            odd.front()));
-  }
-  return asked == "fftw" ? fft::Backend::fftw : fft::Backend::native;
-}
-
-std::string backend_in_use(const fft::Plan& plan) {
-  const Index by_fftw = std::ssize(lengths_without_kernel(plan.grid()));
-  if (plan.execution().backend == fft::Backend::fftw || by_fftw == plan.grid().dimensions())
-    return "fftw";
-  return by_fftw == 0 ? "native" : "native+fftw";
+fft::Backend read_backend(const Settings& settings, const fft::Grid& grid) try {
+  const auto asked = read_word<fft::Backend>(settings, "compute.backend", kBackends);
+  return fft::choose_backend(grid, asked);
+} catch (const std::invalid_argument& error) {
+  settings.fail("compute.backend", fmt::format("{}; use 'backend: auto'", error.what()));
 }
 
 }  // namespace
@@ -102,7 +82,7 @@ options::OptionTable compute_options() {
       count(
           "threads", 1024,
           "Threads of each rank. auto is OMP_NUM_THREADS, or else the rank's share of its cores."),
-      choice("backend", {"auto", "native", "fftw"},
+      choice("backend", kBackends,
              "The line transforms. Native kernels handle lengths 2^a 3^b 5^c; auto uses FFTW for "
              "the rest."),
       choice("simd", {"auto", "avx512", "avx2", "sse4", "neon", "scalar"},
@@ -117,9 +97,8 @@ options::OptionTable compute_options() {
             "The pieces that a transpose is sent in, each while the next is computed."),
       choice("exchange", kExchanges,
              "How ranks exchange data. shared_memory copies nothing within a node. two_level also "
-             "merges a node's messages "
-             "to each other node. auto is shared_memory, or point_to_point when the transport is "
-             "lossy."),
+             "merges a node's messages to each other node. auto is shared_memory, or "
+             "point_to_point for a lossy transport on one node."),
       choice("transport", kTransports,
              "The number format of a step's messages. All but native are lossy, and half stops the "
              "run at values above 65504."),
@@ -177,7 +156,9 @@ nlohmann::ordered_json describe_plan(const Settings& settings, const fft::Plan& 
   return {{"precision", settings.text("compute.precision")},
           {"device", settings.text("compute.device")},
           {"threads", execution.threads},
-          {"backend", backend_in_use(plan)},
+          {"backend", execution.backend == fft::Backend::automatic
+                          ? "native+fftw"
+                          : word_for(execution.backend, kBackends)},
           {"simd", name(fft::instruction_set())},
           {"layout", word_for(execution.layout, kLayouts)},
           {"process_grid", execution.process_grid},

@@ -39,12 +39,16 @@ class Tuner {
       grids.resize(std::min(grids.size(), kMostProcessGrids));
       vary(&Execution::process_grid, grids);
     }
-    if (asked.exchange == Exchange::automatic) {
+    // What lies in shared memory escapes a lossy transport, and tuning must not change how much
+    // does.
+    const fft::Plan untuned = plan_of(asked);
+    const bool exact = untuned.execution().transport == fft::Transport::native;
+    if (asked.exchange == Exchange::automatic && (exact || !untuned.shares_memory())) {
       vary(&Execution::exchange, {Exchange::point_to_point, Exchange::alltoall});
-      const bool several_nodes = plan_of(asked).execution().ranks_per_node < world_.size();
-      // Its shared memory would bypass a lossy transport.
-      if (several_nodes && asked.transport == fft::Transport::native)
-        vary(&Execution::exchange, {Exchange::two_level});
+    }
+    if (asked.exchange == Exchange::automatic &&
+        untuned.execution().ranks_per_node < world_.size()) {
+      vary(&Execution::exchange, {Exchange::two_level});
     }
     if (asked.chunks == 0) {
       const int usual = plan_of(best_).execution().chunks;

@@ -1,12 +1,13 @@
 #include "dense_sweeps.hpp"
 
+#include <limits>
 #include <numeric>
 #include <stdexcept>
 
 #include "dense_lines.hpp"
 #include "fftcore/simd.hpp"
 
-namespace whorl::fft {
+namespace whorl::fft::detail {
 namespace {
 
 using std::to_string;
@@ -15,6 +16,9 @@ Communicator checked(MPI_Comm communicator) {
   if (!mpi_is_running())
     throw CollectiveError("MPI must be initialised before a transform is made");
   if (communicator == MPI_COMM_NULL) throw CollectiveError("the communicator is MPI_COMM_NULL");
+  int is_inter = 0;
+  MPI_Comm_test_inter(communicator, &is_inter);
+  if (is_inter != 0) throw CollectiveError("a transform cannot span an intercommunicator");
   return Communicator(communicator);
 }
 
@@ -42,6 +46,7 @@ Plan make_plan(const Communicator& ranks, const std::vector<Index>& points, int 
   if (std::min<Index>({capacity.to_points, capacity.to_modes, rows}) < 1) {
     throw std::invalid_argument("there must be at least one field each way");
   }
+  if (rows > std::numeric_limits<int>::max()) throw std::invalid_argument("the batch is too large");
   return {Grid(points, options.truncation, numbers), lanes, capacity, options.execution,
           Cluster::of(ranks, options.execution.ranks_per_node)};
 } catch (const std::invalid_argument& error) {
@@ -143,6 +148,16 @@ void DenseSweeps<T>::require_size(std::string_view name, std::size_t size, const
                                 to_string(size) + " values for " + std::string(name) +
                                 ", but needs " + to_string(portion.size() * fields));
   });
+}
+
+template <class T>
+void DenseSweeps<T>::require_apart(std::span<const std::byte> a,
+                                   std::span<const std::byte> b) const {
+  const std::less<> before;
+  const bool overlap =
+      before(a.data(), b.data() + b.size()) && before(b.data(), a.data() + a.size());
+  if (engine_.communicator().any(overlap && !a.empty() && !b.empty()))
+    throw CollectiveError("the points and the modes overlap in memory");
 }
 
 template <class T>
@@ -283,18 +298,38 @@ void DenseSweeps<T>::take_modes(T* modes, int fields) {
 }
 
 template <class T>
-void DenseSweeps<T>::apply(Traffic traffic, const PointFunction<T>& function) {
-  std::exception_ptr overflow;  // would lose its type on the way through together()
-  engine_.communicator().together([&] {
-    try {
-      engine_.sweep_planes({traffic}, [&](const RowTile<T>& tile) {
-        engine_.row_stage(tile.thread).run(tile, traffic, function);
-      });
-    } catch (const TransportOverflow&) {
-      overflow = std::current_exception();
-    }
-  });
-  if (overflow) std::rethrow_exception(overflow);
+void DenseSweeps<T>::apply(Traffic traffic, const std::function<void(const Points<T>&)>& function) {
+  static_assert(Points<T>::kRows == PointTile<T>::kRows);
+  const PointFunction<T> at_points = [&](const PointTile<T>& tile) {
+    Points<T> points;
+    points.inputs_ = tile.inputs;
+    points.outputs_ = tile.outputs;
+    points.input_count_ = traffic.to_points;
+    points.output_count_ = traffic.to_modes;
+    points.stride_ = tile.stride;
+    points.x_ = tile.x;
+    points.y_ = tile.y;
+    points.z_ = tile.z;
+    points.thread_ = tile.thread;
+    function(points);
+  };
+  bool overflowed = false;
+  try {
+    engine_.communicator().together([&] {
+      try {
+        engine_.sweep_planes({traffic}, [&](const RowTile<T>& tile) {
+          engine_.row_stage(tile.thread).run(tile, traffic, at_points);
+        });
+      } catch (const TransportOverflow&) {
+        overflowed = true;
+        throw;
+      }
+    });
+  } catch (const CollectiveError& error) {
+    // together() keeps only the message.
+    if (engine_.communicator().any(!overflowed)) throw;
+    throw TransportOverflow(error.what());
+  }
 }
 
 template <class T>
@@ -327,4 +362,4 @@ void DenseSweeps<T>::transform_lines(T* points, T* modes, bool forward) {
 template class DenseSweeps<float>;
 template class DenseSweeps<double>;
 
-}  // namespace whorl::fft
+}  // namespace whorl::fft::detail

@@ -8,7 +8,7 @@
 #include "engine.hpp"
 #include "whorl/fft.hpp"
 
-namespace whorl::fft {
+namespace whorl::fft::detail {
 
 /// Arrays are given as scalars, two for a complex value, with the fields one after another. Those
 /// that are only read are not const only because both directions share their code.
@@ -26,6 +26,8 @@ class DenseSweeps {
   void require_size(std::string_view name, std::size_t size, const Portion& portion,
                     Index fields) const;
 
+  void require_apart(std::span<const std::byte> a, std::span<const std::byte> b) const;
+
   // Each pair makes one transform of 2D or 3D fields.
   void take_points(T* points, int fields);
   void give_modes(T* modes, int fields);
@@ -33,7 +35,7 @@ class DenseSweeps {
   void give_points(T* points, int fields);
 
   /// Between take_modes() and give_modes().
-  void apply(Traffic traffic, const PointFunction<T>& function);
+  void apply(Traffic traffic, const std::function<void(const Points<T>&)>& function);
 
   /// A batch of 1D transforms needs no sweeps; its lines fill the lanes.
   void transform_lines(T* points, T* modes, bool forward);
@@ -70,4 +72,4 @@ class DenseSweeps {
   std::vector<Buffer<T>> line_modes_;  ///< by thread, in 1D
 };
 
-}  // namespace whorl::fft
+}  // namespace whorl::fft::detail

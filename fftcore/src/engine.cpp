@@ -29,6 +29,8 @@ Engine<T>::Engine(const Communicator& communicator, const Plan& plan)
 
 template <Real T>
 void Engine<T>::allocate() {
+  column_link_.claim_pages();
+  if (row_link_) row_link_->claim_pages();
   for (int axis = 0; axis < 3; ++axis) {
     transforms_[axis] =
         make_line_transform<T>(plan_.grid().points(axis), plan_.execution().backend);
@@ -108,8 +110,9 @@ void Engine<T>::finish(const Sweep& sweep) {
   if (overflowed) {
     throw TransportOverflow(
         transport == Transport::half
-            ? "a value overflowed the half transport, which holds magnitudes up to 65504"
-            : "a value overflowed the float32 transport, which holds magnitudes up to 3.4e38");
+            ? "a value overflowed the half transport, which holds finite magnitudes up to 65504"
+            : "a value overflowed the float32 transport, which holds finite magnitudes up to "
+              "3.4e38");
   }
 }
 

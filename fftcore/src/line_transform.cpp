@@ -44,7 +44,7 @@ bool has_native_kernel(Index length) {
 
 template <Real T>
 std::unique_ptr<LineTransform<T>> make_line_transform(Index length, Backend backend) {
-  if (backend == Backend::native && has_native_kernel(length)) return make_native_line<T>(length);
+  if (backend != Backend::fftw && has_native_kernel(length)) return make_native_line<T>(length);
   return make_fftw_line<T>(length);
 }
 

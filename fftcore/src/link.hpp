@@ -24,6 +24,9 @@ class Link {
   const Communicator& near() const { return near_; }
 
   bool has_window() const { return window_ != MPI_WIN_NULL; }
+  /// Not collective. Has the system back this rank's part of the window now, so that the next plan
+  /// sees the room as taken, and a lack of it throws and does not kill the process later.
+  void claim_pages() const;
   /// The home of a near rank of the group.
   std::byte* shared_home(int rank, int slot) const;
   /// Orders this rank's loads and stores in the window against a barrier.
@@ -35,6 +38,7 @@ class Link {
   TransposeLayout layout_;
   OwnedCommunicator group_;
   OwnedCommunicator near_;
+  Index own_bytes_;
   MPI_Win window_ = MPI_WIN_NULL;
   std::vector<std::byte*> homes_;  ///< by rank of the group
   unsigned flights_ = 0;

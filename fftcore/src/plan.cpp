@@ -9,24 +9,47 @@ namespace {
 using std::to_string;
 
 ProcessGrid choose_process_grid(const Grid& grid, int lanes, const Execution& asked, int ranks) {
-  if (grid.total_points() > Grid::kMostPoints)
-    throw std::invalid_argument("the grid has more than 2^50 points");
+  if (grid.total_points() > Grid::kMostPoints ||
+      std::max({grid.points(0), grid.points(1), grid.points(2)}) > Grid::kLongestAxis) {
+    throw std::invalid_argument("a grid can have at most 2^50 points, and 2^26 along an axis");
+  }
   check_execution(asked, ranks);
   if (grid.dimensions() == 3 && asked.process_grid != ProcessGrid{}) return asked.process_grid;
   return rank_process_grids(grid, lanes, ranks, asked.layout).front();
+}
+
+template <class Enum>
+bool up_to(Enum value, Enum last) {
+  return value >= Enum{} && value <= last;
 }
 
 std::string mebibytes(double bytes) { return to_string(std::llround(bytes / (1 << 20))) + " MiB"; }
 
 }  // namespace
 
+Backend choose_backend(const Grid& grid, Backend asked) {
+  int native = 0;
+  for (int axis = 0; axis < grid.dimensions(); ++axis) {
+    if (has_native_kernel(grid.points(axis))) {
+      ++native;
+    } else if (asked == Backend::native) {
+      throw std::invalid_argument("the native backend needs sizes 2^a 3^b 5^c, which " +
+                                  to_string(grid.points(axis)) + " is not");
+    }
+  }
+  if (asked == Backend::fftw || native == 0) return Backend::fftw;
+  return native == grid.dimensions() ? Backend::native : Backend::automatic;
+}
+
 void check_execution(const Execution& asked, int ranks) {
   if (asked.threads < 1) throw std::invalid_argument("there must be at least one thread");
   if (asked.chunks < 0 || asked.ranks_per_node < 0) {
     throw std::invalid_argument("chunks and ranks_per_node cannot be negative");
   }
-  if (asked.exchange < Exchange::automatic || asked.exchange > Exchange::two_level)
-    throw std::invalid_argument("there is no such exchange");
+  if (!up_to(asked.backend, Backend::fftw) || !up_to(asked.layout, Layout::pencil) ||
+      !up_to(asked.exchange, Exchange::two_level) || !up_to(asked.transport, Transport::fixed16)) {
+    throw std::invalid_argument("there is no such back end, layout, exchange or transport");
+  }
   if (asked.process_grid == ProcessGrid{}) return;
   const auto [rows, columns] = asked.process_grid;
   const std::string shape = "the process grid " + to_string(rows) + " x " + to_string(columns);
@@ -64,7 +87,12 @@ Plan::Plan(const Grid& grid, int lanes, Traffic capacity, const Execution& asked
       execution_(asked),
       cluster_(std::move(cluster)),
       message_limit_(message_limit) {
+  execution_.backend = choose_backend(grid, asked.backend);
+  if (single_precision() && asked.transport == Transport::float32)
+    execution_.transport = Transport::native;
   execution_.process_grid = decomposition_.process_grid();
+  if (asked.process_grid[1] > execution_.process_grid[1])
+    add_note("below 3D there are only slabs, so the process grid is one column");
   const bool pencil =
       execution_.process_grid[1] > 1 || (asked.layout == Layout::pencil && grid.dimensions() == 3);
   execution_.layout = pencil ? Layout::pencil : Layout::slab;
@@ -79,7 +107,7 @@ Plan::Plan(const Grid& grid, int lanes, Traffic capacity, const Execution& asked
 int Plan::default_chunks() const {
   // Pencils must keep three whole chunks of planes in cache, so theirs are smaller still.
   const double chunk_bytes = pencils() ? 256 << 10 : 2 << 20;
-  constexpr double kShortestMessage = 64 << 10;
+  constexpr double kShortestMessage = 32 << 10;
   const auto [rows, columns] = execution_.process_grid;
   if (rows == 1 && !pencils()) return 1;
   const Index planes = decomposition_.plane_partition()[0].size();
@@ -95,21 +123,29 @@ int Plan::default_chunks() const {
 void Plan::choose_exchange() {
   Exchange& exchange = execution_.exchange;
   const bool has_neighbours = execution_.ranks_per_node > 1;
+  const bool would_bypass_transport =
+      execution_.transport != Transport::native && execution_.ranks_per_node == cluster_.ranks();
   if (exchange == Exchange::automatic) {
-    // Shared memory would bypass a transport that the user has asked for.
-    const bool share = has_neighbours && execution_.transport == Transport::native;
-    exchange = share ? Exchange::shared_memory : Exchange::point_to_point;
+    exchange = has_neighbours && !would_bypass_transport ? Exchange::shared_memory
+                                                         : Exchange::point_to_point;
   }
   shares_memory_ =
       has_neighbours && (exchange == Exchange::shared_memory || exchange == Exchange::two_level);
-  if (!shares_memory_ || std::isinf(cluster_.shared_bytes_per_rank)) return;
 
-  const double needed = std::ranges::max(loads({}), {}, &RankLoad::shared_memory).shared_memory;
-  if (needed <= cluster_.shared_bytes_per_rank) return;
-  shares_memory_ = false;
-  if (exchange == Exchange::shared_memory) exchange = Exchange::point_to_point;
-  note_ = "/dev/shm has room for " + mebibytes(cluster_.shared_bytes_per_rank) + " a rank, and " +
-          mebibytes(needed) + " are needed; the ranks of a node will exchange messages instead";
+  const bool limited = shares_memory_ && !std::isinf(cluster_.shared_bytes_per_rank);
+  const double needed =
+      limited ? std::ranges::max(loads({}), {}, &RankLoad::shared_memory).shared_memory : 0;
+  if (needed > cluster_.shared_bytes_per_rank) {
+    shares_memory_ = false;
+    if (exchange == Exchange::shared_memory) exchange = Exchange::point_to_point;
+    add_note("/dev/shm has room for " + mebibytes(cluster_.shared_bytes_per_rank) +
+             " a rank, and " + mebibytes(needed) +
+             " are needed; the ranks of a node will exchange messages instead");
+  }
+  if (shares_memory_ && would_bypass_transport)
+    add_note("all ranks share memory, so the lossy transport has nothing to send");
 }
+
+void Plan::add_note(const std::string& note) { note_ += (note_.empty() ? "" : "; ") + note; }
 
 }  // namespace whorl::fft

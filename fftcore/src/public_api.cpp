@@ -27,52 +27,36 @@ Traffic fused_capacity(int inputs, int outputs, const std::vector<Index>& points
                                                    : traffic;
 }
 
-template <class T>
-class TilePoints final : public Points<T> {
- public:
-  explicit TilePoints(const PointTile<T>& tile) : tile_(tile) {}
-
-  Index size() const override { return tile_.size(); }
-  std::span<const T> input(int field) const override {
-    return {tile_.inputs + field * tile_.stride, count()};
-  }
-  std::span<T> output(int field) const override {
-    return {tile_.outputs + field * tile_.stride, count()};
-  }
-  std::array<Index, 3> position(Index i) const override {
-    constexpr Index kRows = PointTile<T>::kRows;
-    return {tile_.x[i / kRows], std::min(tile_.y.begin + i % kRows, tile_.y.end - 1), tile_.z};
-  }
-
- private:
-  std::size_t count() const { return static_cast<std::size_t>(size()); }
-
-  const PointTile<T>& tile_;
-};
+template <class Sweeps, class Value, class Mode>
+void check_arrays(const Sweeps& sweeps, Index batch, std::span<Value> points,
+                  std::span<Mode> modes) {
+  sweeps.require_size("the points", points.size(), sweeps.distribution().points(), batch);
+  sweeps.require_size("the modes", modes.size(), sweeps.distribution().modes(), batch);
+  sweeps.require_apart(std::as_bytes(points), std::as_bytes(modes));
+}
 
 }  // namespace
 
-template <class Value>
+template <detail::Value Value>
 Transform<Value>::Transform(MPI_Comm communicator, const std::vector<Index>& points,
                             const Options& options, Index batch)
-    : sweeps_(std::make_unique<DenseSweeps<Scalar>>(communicator, points,
-                                                    Real<Value> ? Numbers::real : Numbers::complex,
-                                                    batch_capacity(points, batch), options, batch)),
+    : sweeps_(std::make_unique<detail::DenseSweeps<Scalar>>(
+          communicator, points, Real<Value> ? Numbers::real : Numbers::complex,
+          batch_capacity(points, batch), options, batch)),
       batch_(batch) {
   Distribution::operator=(sweeps_->distribution());
 }
 
-template <class Value>
+template <detail::Value Value>
 Transform<Value>::Transform(Transform&& other) noexcept = default;
-template <class Value>
+template <detail::Value Value>
 Transform<Value>& Transform<Value>::operator=(Transform&& other) noexcept = default;
-template <class Value>
+template <detail::Value Value>
 Transform<Value>::~Transform() = default;
 
-template <class Value>
+template <detail::Value Value>
 void Transform<Value>::forward(std::span<const Value> points, std::span<Mode> modes) {
-  sweeps_->require_size("the points", points.size(), this->points(), batch_);
-  sweeps_->require_size("the modes", modes.size(), this->modes(), batch_);
+  check_arrays(*sweeps_, batch_, points, modes);
   if (sweeps_->grid().dimensions() == 1)
     return sweeps_->transform_lines(scalars<Scalar>(points), scalars<Scalar>(modes), true);
   for (Index first = 0; first < batch_; first += kFieldsAtOnce) {
@@ -82,10 +66,9 @@ void Transform<Value>::forward(std::span<const Value> points, std::span<Mode> mo
   }
 }
 
-template <class Value>
+template <detail::Value Value>
 void Transform<Value>::backward(std::span<const Mode> modes, std::span<Value> points) {
-  sweeps_->require_size("the modes", modes.size(), this->modes(), batch_);
-  sweeps_->require_size("the points", points.size(), this->points(), batch_);
+  check_arrays(*sweeps_, batch_, points, modes);
   if (sweeps_->grid().dimensions() == 1)
     return sweeps_->transform_lines(scalars<Scalar>(points), scalars<Scalar>(modes), false);
   for (Index first = 0; first < batch_; first += kFieldsAtOnce) {
@@ -95,32 +78,31 @@ void Transform<Value>::backward(std::span<const Mode> modes, std::span<Value> po
   }
 }
 
-template <class T>
+template <detail::Precision T>
 FusedOperation<T>::FusedOperation(MPI_Comm communicator, const std::vector<Index>& points,
                                   int inputs, int outputs, const Options& options)
-    : sweeps_(std::make_unique<DenseSweeps<T>>(communicator, points, Numbers::real,
-                                               fused_capacity(inputs, outputs, points, options),
-                                               options)),
+    : sweeps_(std::make_unique<detail::DenseSweeps<T>>(
+          communicator, points, Numbers::real, fused_capacity(inputs, outputs, points, options),
+          options)),
       inputs_(inputs),
       outputs_(outputs) {
   Distribution::operator=(sweeps_->distribution());
 }
 
-template <class T>
+template <detail::Precision T>
 FusedOperation<T>::FusedOperation(FusedOperation&& other) noexcept = default;
-template <class T>
+template <detail::Precision T>
 FusedOperation<T>& FusedOperation<T>::operator=(FusedOperation&& other) noexcept = default;
-template <class T>
+template <detail::Precision T>
 FusedOperation<T>::~FusedOperation() = default;
 
-template <class T>
+template <detail::Precision T>
 void FusedOperation<T>::apply(std::span<const Mode> inputs, std::span<Mode> outputs,
                               const std::function<void(const Points<T>&)>& function) {
   sweeps_->require_size("the inputs", inputs.size(), modes(), inputs_);
   sweeps_->require_size("the outputs", outputs.size(), modes(), outputs_);
   sweeps_->take_modes(scalars<T>(inputs), inputs_);
-  sweeps_->apply({inputs_, outputs_},
-                 [&](const PointTile<T>& tile) { function(TilePoints<T>(tile)); });
+  sweeps_->apply({inputs_, outputs_}, function);
   sweeps_->give_modes(scalars<T>(outputs), outputs_);
 }
 

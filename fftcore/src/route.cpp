@@ -1,6 +1,6 @@
 #include "route.hpp"
 
-#include <map>
+#include <utility>
 
 #include "fftcore/pack.hpp"
 
@@ -12,7 +12,12 @@ class MessageList {
  public:
   void add(int peer, const Piece& piece) {
     if (piece.bytes == 0) return;
-    std::vector<Piece>& pieces = by_peer_[peer];
+    if (std::ssize(place_) <= peer) place_.resize(peer + 1, -1);
+    if (place_[peer] < 0) {
+      place_[peer] = static_cast<int>(messages_.size());
+      messages_.push_back({peer, {}});
+    }
+    std::vector<Piece>& pieces = messages_[place_[peer]].pieces;
     if (!pieces.empty() && pieces.back().store == piece.store &&
         pieces.back().offset + pieces.back().bytes == piece.offset) {
       pieces.back().bytes += piece.bytes;
@@ -23,15 +28,15 @@ class MessageList {
 
   /// From the next rank up, so that not everyone turns to rank 0 first.
   std::vector<Message> starting_after(int rank) && {
-    std::vector<Message> messages;
-    for (auto& [peer, pieces] : by_peer_) messages.push_back({peer, std::move(pieces)});
-    std::rotate(messages.begin(), std::ranges::upper_bound(messages, rank, {}, &Message::peer),
-                messages.end());
-    return messages;
+    std::ranges::sort(messages_, {}, [&](const Message& message) {
+      return std::pair(message.peer <= rank, message.peer);
+    });
+    return std::move(messages_);
   }
 
  private:
-  std::map<int, std::vector<Piece>> by_peer_;
+  std::vector<Message> messages_;
+  std::vector<int> place_;  ///< by peer
 };
 
 class Router {
@@ -113,7 +118,10 @@ class Router {
   }
 
   Route finish(int hops) {
-    Route route{.hops = {}, .relay_bytes = relay_bytes_, .longest_direct_message = bytes(0, 0)};
+    const Index most_sheets = std::ranges::max(chunks_, {}, &Range::size).size();
+    Route route{.hops = {},
+                .relay_bytes = relay_bytes_,
+                .longest_direct_message = most_sheets * std::ranges::max(sheet_bytes_)};
     for (int hop = 0; hop < hops; ++hop) {
       route.hops.push_back({std::move(sends_[hop]).starting_after(me_),
                             std::move(receives_[hop]).starting_after(me_)});

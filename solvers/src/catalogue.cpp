@@ -78,7 +78,7 @@ options::OptionTable model_options() {
       {.key = "grid.points",
        .type = Type::integer,
        .list = {1, 3},
-       .bounds = {1, 1 << 26},
+       .bounds = {1, fft::Grid::kLongestAxis},
        .required = true,
        .help = "Points along x, y and z. Sizes of the form 2^a 3^b 5^c are the fastest."},
       {.key = "grid.length",

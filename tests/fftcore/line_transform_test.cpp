@@ -85,11 +85,11 @@ void expect_accurate(Index n, Backend backend) {
 }
 
 TEST(LineTransform, EveryLengthUpTo1024EqualsTheDirectSum) {
-  for (Index n = 1; n <= 1024; ++n) expect_accurate(n, Backend::native);
+  for (Index n = 1; n <= 1024; ++n) expect_accurate(n, Backend::automatic);
 }
 
 TEST(LineTransform, LongLinesEqualTheDirectSum) {
-  for (const Index n : {2048, 3000, 4096, 6561}) expect_accurate(n, Backend::native);
+  for (const Index n : {2048, 3000, 4096, 6561}) expect_accurate(n, Backend::automatic);
 }
 
 TEST(LineTransform, FftwAlsoServesTheNativeLengths) {

@@ -210,6 +210,17 @@ TYPED_TEST(PipelineIn, ThePlanAndSplitMessagesChangeNoBit) {
   }
 }
 
+TEST(Pipeline, SplitsACollectiveWhoseLongestChunkIsNotTheFirstRanks) {
+  const Grid grid(Points{40, 20, 4 * world().size() + 1}, Truncation::two_thirds);
+  TwoFields<double> serial(grid, {}, test::alone());
+  TwoFields<double> parallel(
+      grid, {.threads = 2, .layout = Layout::slab, .chunks = 2, .exchange = Exchange::alltoall},
+      world(), 1024);
+  serial.multiply();
+  parallel.multiply();
+  EXPECT_TRUE(parallel.result(0, parallel.modes) == serial.result(0, parallel.modes));
+}
+
 TEST(Pipeline, SendsExactlyWhatThePlanCounts) {
   for (Execution execution : many_executions()) {
     if (execution.exchange == Exchange::alltoall) continue;

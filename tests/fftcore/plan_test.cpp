@@ -58,6 +58,14 @@ TEST(Plan, FallsBackWithANoteWhenSharedMemoryIsTooSmall) {
   EXPECT_THAT(cramped.note(), testing::HasSubstr("/dev/shm has room for 4 MiB"));
 }
 
+TEST(Plan, ALossyTransportKeepsSharedMemoryOnlyIfSomethingIsStillSent) {
+  EXPECT_FALSE(cube(64, 4, {.transport = Transport::half}, 4).shares_memory());
+  EXPECT_TRUE(cube(64, 4, {.transport = Transport::half}, 2).shares_memory());
+  EXPECT_THAT(
+      cube(64, 4, {.exchange = Exchange::shared_memory, .transport = Transport::half}, 4).note(),
+      testing::HasSubstr("nothing to send"));
+}
+
 TEST(Plan, TwoLevelMessagesGrowWithNodesAndNotWithRanks) {
   for (const int ranks_per_node : {2, 8, 16}) {
     const Plan merged = cube(256, 4 * ranks_per_node,

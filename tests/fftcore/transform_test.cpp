@@ -25,7 +25,7 @@ struct Case {
     options.truncation = pick<Truncation>({Truncation::none, Truncation::two_thirds});
     options.order = pick<Order>({Order::transposed, Order::restored});
     Execution& execution = options.execution;
-    execution.backend = pick<Backend>({Backend::native, Backend::native, Backend::fftw});
+    execution.backend = pick<Backend>({Backend::automatic, Backend::automatic, Backend::fftw});
     execution.threads = pick<int>({1, 1, 2, 3});
     execution.layout =
         pick<Layout>({Layout::automatic, Layout::slab, Layout::pencil, Layout::pencil});
@@ -269,6 +269,8 @@ TEST(BadInput, ImpossiblePlansAreRefusedOnEveryRank) {
   expect_on_every_rank("one to three axes", make({}, {}));
   expect_on_every_rank("at least one thread", make({8}, {.threads = 0}));
   expect_on_every_rank("at least one field", make({8}, {}, 0));
+  expect_on_every_rank("which 7 is not", make({8, 7}, {.backend = Backend::native}));
+  expect_on_every_rank("2^26 along", make({Index{1} << 45}, {}));
   expect_on_every_rank("2^50", make({1 << 20, 1 << 20, 1 << 20}, {}));
   if (world().size() == 1) return;
   expect_on_every_rank("no slab layout", make({8, 8, 8}, {.layout = Layout::slab,
@@ -301,6 +303,34 @@ TEST(BadInput, AUsersExceptionReachesEveryRank) {
       if (points.position(0)[2] == 11) throw std::runtime_error("the last plane");
     });
   });
+}
+
+TEST(BadInput, OverlappingArraysAndMissingFieldsAreRefused) {
+  Transform<Wide> transform(MPI_COMM_WORLD, {8, 8, 8}, {.order = Order::restored});
+  std::vector<Wide> both(transform.points().size());
+  expect_on_every_rank("overlap", [&] { transform.forward(both, both); });
+
+  FusedOperation<double> fused(MPI_COMM_WORLD, {8, 8}, 1, 1);
+  std::vector<Wide> modes(fused.modes().size());
+  expect_on_every_rank("no field 1", [&] {
+    fused.apply(modes, modes, [](const Points<double>& points) { points.output(1); });
+  });
+  expect_on_every_rank("my own", [&] {
+    fused.apply(modes, modes, [](const Points<double>&) { throw TransportOverflow("my own"); });
+  });
+}
+
+TEST(FusedOperation, SumsCanRideAlong) {
+  FusedOperation<double> fused(MPI_COMM_WORLD, {6, 21, 5}, 1, 1, {.execution = {.threads = 3}});
+  std::vector<Wide> modes(fused.modes().size());
+  std::array<double, 3> by_thread{};
+  fused.apply(modes, modes, [&](const Points<double>& points) {
+    for (Index i = 0; i < points.size(); ++i) {
+      points.output(0)[i] = 0;
+      by_thread.at(points.thread()) += points.is_repeat(i) ? 0 : 1;
+    }
+  });
+  EXPECT_EQ(world().sum(by_thread[0] + by_thread[1] + by_thread[2]), 6 * 21 * 5);
 }
 
 TEST(BadInput, OverflowOfATransportNeverPassesSilently) {

@@ -38,6 +38,8 @@ class Grid {
  public:
   /// Up to here no count of bytes overflows.
   static constexpr double kMostPoints = 0x1p50;
+  /// Up to here one row stays under the 2 GiB that MPI can move at once.
+  static constexpr Index kLongestAxis = Index{1} << 26U;
 
   /// Throws std::invalid_argument unless there are one to three positive sizes.
   Grid(std::span<const Index> points, Truncation truncation, Numbers numbers = Numbers::real);

@@ -65,7 +65,7 @@ class Plan {
   bool single_precision() const { return decomposition_.lanes() == kLanes<float>; }
   bool pencils() const { return execution_.layout == Layout::pencil; }
   bool shares_memory() const { return shares_memory_; }
-  /// Why the exchange is not the one that was asked for or would have been chosen; else empty.
+  /// Why the execution is not what was asked for or would have been chosen; else empty.
   const std::string& note() const { return note_; }
 
   /// By rank, for some rounds of both sweeps. The counts come from the very routes that the
@@ -75,6 +75,7 @@ class Plan {
  private:
   int default_chunks() const;
   void choose_exchange();
+  void add_note(const std::string& note);
 
   Decomposition decomposition_;
   Traffic capacity_;
@@ -85,7 +86,9 @@ class Plan {
   std::string note_;
 };
 
-/// Throws std::invalid_argument as Plan would.
+// These throw std::invalid_argument as Plan would.
+/// Stays automatic only if the axes need different back ends.
+Backend choose_backend(const Grid& grid, Backend asked);
 void check_execution(const Execution& asked, int ranks);
 
 /// Every process grid for these ranks, from the one that the fixed rule likes best. With

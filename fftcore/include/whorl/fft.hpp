@@ -1,16 +1,20 @@
 // Whorl's distributed FFT: plain transforms, and the fused pseudo-spectral operation.
 //
 // Normalisation: a field is the plain sum of its modes times exp(2 pi i m.j / N), so the way to
-// modes divides by the number of points and the way back does not.
+// modes divides by the number of points and the way back does not. For a real field the sum
+// includes the conjugate modes, which are not stored.
 //
-// Constructors, destructors and all functions that take data are collective. They throw
-// CollectiveError, on every rank, when any rank has a bad argument or runs out of memory. MPI is
-// called only from the calling thread.
+// Constructors, destructors, assignments and all functions that take data are collective. They
+// throw CollectiveError, on every rank, when any rank has a bad argument or runs out of memory. MPI
+// is called only from the calling thread. An object that was moved from can only be assigned to or
+// destroyed.
 #pragma once
 
 #include <mpi.h>
 
+#include <algorithm>
 #include <complex>
+#include <concepts>
 #include <functional>
 #include <memory>
 #include <span>
@@ -20,6 +24,18 @@
 #include "whorl/fft_types.hpp"
 
 namespace whorl::fft {
+namespace detail {
+
+template <class T>
+concept Precision = std::same_as<T, float> || std::same_as<T, double>;
+template <class V>
+concept Value =
+    Precision<V> || std::same_as<V, std::complex<float>> || std::same_as<V, std::complex<double>>;
+
+template <class T>
+class DenseSweeps;
+
+}  // namespace detail
 
 enum class Order {
   transposed,  ///< modes stay where the transform leaves them, with the axes in reverse order
@@ -69,14 +85,22 @@ class Distribution {
     return i <= highest_.at(axis) ? i : i - count_.at(axis);
   }
 
-  /// As resolved, with nothing left automatic.
+  /// As resolved. Only the back end can still be automatic, when the axes use different ones.
   const Execution& execution() const { return execution_; }
-  /// Says why, if the exchange is not the one that was asked for; otherwise empty.
+  /// Says why, if the execution is not what was asked for; otherwise empty.
   const std::string& note() const { return note_; }
+
+ protected:
+  Distribution() = default;
+  Distribution(const Distribution&) = default;
+  Distribution(Distribution&&) = default;
+  Distribution& operator=(const Distribution&) = default;
+  Distribution& operator=(Distribution&&) = default;
+  ~Distribution() = default;
 
  private:
   template <class>
-  friend class DenseSweeps;
+  friend class detail::DenseSweeps;
 
   Portion points_{};
   Portion modes_{};
@@ -86,11 +110,8 @@ class Distribution {
   std::string note_;
 };
 
-template <class T>
-class DenseSweeps;
-
 /// Transforms `batch` fields at a time. `Value` is float, double, or std::complex of either.
-template <class Value>
+template <detail::Value Value>
 class Transform : public Distribution {
  public:
   using Scalar = decltype(std::real(Value{}));
@@ -105,32 +126,62 @@ class Transform : public Distribution {
 
   /// The input is left as it is. The two arrays must not overlap, and need no special alignment.
   void forward(std::span<const Value> points, std::span<Mode> modes);
-  /// Likewise. For a real field, the result is the real part of the sum.
+  /// Likewise. Where both a real field's mode and its conjugate are stored, their mean is used.
   void backward(std::span<const Mode> modes, std::span<Value> points);
 
  private:
-  std::unique_ptr<DenseSweeps<Scalar>> sweeps_;
+  std::unique_ptr<detail::DenseSweeps<Scalar>> sweeps_;
   Index batch_;
 };
 
-/// Some points of all fields of a fused operation, in no particular order. A few may be repeats.
-template <class T>
+/// Some points of all fields of a fused operation, in no particular order. It, and the spans that
+/// it gives, are valid only while the user's function runs.
+template <detail::Precision T>
 class Points {
  public:
-  virtual Index size() const = 0;
-  virtual std::span<const T> input(int field) const = 0;
-  /// Every value must be set.
-  virtual std::span<T> output(int field) const = 0;
-  /// The global x, y and z indices of value `i`.
-  virtual std::array<Index, 3> position(Index i) const = 0;
+  Index size() const { return std::ssize(x_) * kRows; }
+  /// Both throw std::out_of_range for a field that the operation does not have.
+  std::span<const T> input(int field) const { return values(inputs_, field, input_count_); }
+  /// Every value must be set, repeats included.
+  std::span<T> output(int field) const { return values(outputs_, field, output_count_); }
 
- protected:
-  ~Points() = default;
+  /// The global x, y and z indices of value `i`.
+  std::array<Index, 3> position(Index i) const {
+    return {x_[i / kRows], std::min(y_.begin + i % kRows, y_.end - 1), z_};
+  }
+  /// Whether value `i` only fills a SIMD lane with a copy of another point. Leave those out of
+  /// sums.
+  bool is_repeat(Index i) const { return i % kRows >= y_.size(); }
+  /// From zero to one less than Execution::threads.
+  int thread() const { return thread_; }
+
+ private:
+  friend class detail::DenseSweeps<T>;
+  static constexpr Index kRows = 128 / sizeof(T);
+
+  Points() = default;
+
+  template <class V>
+  std::span<V> values(V* first, int field, int count) const {
+    if (field < 0 || field >= count)
+      throw std::out_of_range("the fused operation has no field " + std::to_string(field));
+    return {first + field * stride_, static_cast<std::size_t>(size())};
+  }
+
+  const T* inputs_ = nullptr;
+  T* outputs_ = nullptr;
+  int input_count_ = 0;
+  int output_count_ = 0;
+  Index stride_ = 0;
+  std::span<const Index> x_;
+  Range y_;
+  Index z_ = 0;
+  int thread_ = 0;
 };
 
 /// Real fields' modes -> points -> a pointwise function -> modes, with no whole array of points at
 /// any time. `T` is float or double.
-template <class T>
+template <detail::Precision T>
 class FusedOperation : public Distribution {
  public:
   using Mode = std::complex<T>;
@@ -147,7 +198,7 @@ class FusedOperation : public Distribution {
              const std::function<void(const Points<T>&)>& function);
 
  private:
-  std::unique_ptr<DenseSweeps<T>> sweeps_;
+  std::unique_ptr<detail::DenseSweeps<T>> sweeps_;
   int inputs_;
   int outputs_;
 };

@@ -1,4 +1,5 @@
 // The vocabulary of Whorl's distributed FFT. Programs include <whorl/fft.hpp>.
+// Programs depend on the order of members and enumerators here, so new ones go at the end.
 #pragma once
 
 #include <array>
@@ -29,8 +30,9 @@ enum class Truncation {
 };
 
 enum class Backend {
-  native,  ///< Whorl's kernels for lengths 2^a 3^b 5^c, FFTW for the rest
-  fftw,    ///< FFTW for every length
+  automatic,  ///< Whorl's kernels along the axes that they can serve, and FFTW along the rest
+  native,     ///< Whorl's kernels, which need lengths 2^a 3^b 5^c
+  fftw,
 };
 
 enum class Layout {
@@ -40,7 +42,7 @@ enum class Layout {
 };
 
 enum class Exchange {
-  automatic,       ///< shared_memory where it can serve, unless the transport is lossy
+  automatic,       ///< shared_memory, unless that would leave a lossy transport nothing to send
   shared_memory,   ///< no copy within a node, and point_to_point between nodes
   point_to_point,  ///< a message to each peer
   alltoall,        ///< non-blocking collectives
@@ -59,7 +61,7 @@ enum class Transport {
 /// How a transform is carried out. With the native transport, none of it but the back end changes
 /// a bit of the result.
 struct Execution {
-  Backend backend = Backend::native;
+  Backend backend = Backend::automatic;
   int threads = 1;  ///< OpenMP threads of each rank
   Layout layout = Layout::automatic;
   std::array<int, 2> process_grid{};  ///< rows and columns of ranks; zeros to have them chosen
