@@ -3,6 +3,7 @@ project(Whorl VERSION 0.1.0 LANGUAGES C CXX)
 
 option(WHORL_BUILD_TESTS "Build the test suite" OFF)
 option(WHORL_BUILD_BENCHMARKS "Build the rival in the benchmarks, which needs FFTW-MPI" OFF)
+option(WHORL_FUZZ "Link the fuzz target with libFuzzer" OFF)
 option(WHORL_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -24,6 +25,8 @@ add_subdirectory(fftcore)
 add_subdirectory(solvers)
 add_subdirectory(io)
 add_subdirectory(app)
+
+include(Packaging)
 
 if(WHORL_BUILD_BENCHMARKS)
   add_subdirectory(bench)

@@ -1,4 +1,5 @@
-add_executable(whorl
+# All but main(), so that the fuzzer can link it.
+add_library(whorl_app STATIC
   bench.cpp
   cadence.cpp
   check.cpp
@@ -6,22 +7,40 @@ add_executable(whorl
   command_line.cpp
   compute.cpp
   console.cpp
+  disk_use.cpp
   earlier_run.cpp
+  initial_file.cpp
+  inspect.cpp
+  inspection.cpp
   job.cpp
+  job_control.cpp
+  json_schema.cpp
   list_options.cpp
   machine.cpp
-  main.cpp
   option_table.cpp
+  output_requests.cpp
   outputs.cpp
   plan_cache.cpp
   planner.cpp
+  point_analyser.cpp
   progress.cpp
   run.cpp
+  signals.cpp
   solver_view.cpp
   summary.cpp
+  time_loop.cpp
+  verify.cpp
   watchdog.cpp)
+add_library(Whorl::app ALIAS whorl_app)
 
-target_compile_definitions(whorl PRIVATE WHORL_VERSION="${PROJECT_VERSION}")
-target_link_libraries(whorl PRIVATE
-  Whorl::io Whorl::solvers CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_include_directories(whorl_app PUBLIC .)
+target_compile_definitions(whorl_app PRIVATE WHORL_VERSION="${PROJECT_VERSION}")
+target_link_libraries(whorl_app
+  PUBLIC Whorl::io Whorl::solvers
+  PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+
+add_executable(whorl main.cpp)
+target_link_libraries(whorl PRIVATE Whorl::app)
+# Libraries from modules or conda are then found without LD_LIBRARY_PATH.
+set_target_properties(whorl PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS whorl)

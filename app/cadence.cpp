@@ -21,4 +21,16 @@ bool Cadence::due(Moment before, const Clock& clock) const {
          std::ranges::count(at_steps, now.step) > 0;
 }
 
+Index Cadence::count(const TimeSpan& span) const {
+  const Index steps = Clock(span).steps_left();
+  if (steps == 0) return 1;
+  const auto between = static_cast<double>(steps - 1);
+  const double time = between * span.dt;
+  auto times = static_cast<double>(
+      std::ranges::count_if(at_steps, [&](Index step) { return step > 0 && step < steps; }));
+  if (every) times += std::floor((time + span.tolerance(time)) / *every);
+  if (every_steps) times += std::floor(between / static_cast<double>(*every_steps));
+  return 2 + static_cast<Index>(std::min(times, between));
+}
+
 }  // namespace whorl::app

@@ -18,6 +18,8 @@ struct Cadence {
   bool has_rule() const { return every || every_steps || !at_steps.empty(); }
   /// For the step that led from `before` to the clock's present.
   bool due(Moment before, const Clock& clock) const;
+  /// How often it is written, with the first step and the last. Rules that coincide count twice.
+  Index count(const TimeSpan& span) const;
 
   std::optional<double> every;
   std::optional<Index> every_steps;

@@ -7,6 +7,8 @@
 
 #include "compute.hpp"
 #include "console.hpp"
+#include "disk_use.hpp"
+#include "initial_file.hpp"
 #include "job.hpp"
 #include "machine.hpp"
 #include "planner.hpp"
@@ -72,6 +74,27 @@ fft::Plan plan_for(const Job& job, int ranks, const fft::Communicator& world) {
   return solvers::make_plan(job.model, wants_single_precision(job.settings), execution, cluster);
 }
 
+std::uint64_t whole_bytes(double bytes) {
+  return static_cast<std::uint64_t>(std::min(bytes, 0x1p63));
+}
+
+double total_disk_use(const Job& job) {
+  double bytes = 0;
+  for (const DiskUse& use : disk_use(job)) bytes += use.bytes();
+  return bytes;
+}
+
+std::string describe_disk_use(const Job& job) {
+  std::string text = "about " + format_bytes(total_disk_use(job));
+  for (const DiskUse& use : disk_use(job)) {
+    text += fmt::format("\n            {}: {} x {}", use.output, use.count,
+                        format_bytes(use.bytes_each));
+    if (use.output == "snapshots" && job.snapshots && job.snapshots->options.deflate > 0)
+      text += ", before deflate";
+  }
+  return text;
+}
+
 std::vector<std::string> advice(const Job& job, const fft::Plan& plan, const Sizing& sizing) {
   constexpr double kPoorBalance = 1.5;
   std::vector<std::string> notes;
@@ -79,6 +102,8 @@ std::vector<std::string> advice(const Job& job, const fft::Plan& plan, const Siz
     notes.push_back(
         fmt::format("this machine alone has only {} available", format_bytes(available)));
   }
+  if (const auto room = free_disk_space(job); room && total_disk_use(job) > *room)
+    notes.push_back(fmt::format("the output's disk has only {} free", format_bytes(*room)));
   if (sizing.work.most() > kPoorBalance)
     notes.emplace_back("the ranks are poorly balanced; use fewer, with more threads each");
   if (!plan.note().empty()) notes.push_back(plan.note());
@@ -107,11 +132,16 @@ std::string as_json(const Job& job, const fft::Plan& plan, const Sizing& sizing)
       {"highest_modes", highest_modes(plan.grid())},
       {"steps", Clock(job.span).steps_left()},
       {"ranks", plan.cluster().ranks()},
-      {"memory_bytes", static_cast<std::uint64_t>(std::min(sizing.memory.total(), 0x1p63))},
+      {"memory_bytes", whole_bytes(sizing.memory.total())},
       {"memory_bytes_per_rank", static_cast<std::uint64_t>(sizing.memory.most())},
+      {"disk_bytes", whole_bytes(total_disk_use(job))},
+      {"disk", nlohmann::ordered_json::object()},
       {"load_imbalance", sizing.work.most()},
       {"plan", describe_plan(job.settings, plan)},
       {"notes", advice(job, plan, sizing)}};
+  for (const DiskUse& use : disk_use(job))
+    report["disk"][use.output] = {{"count", use.count},
+                                  {"bytes_each", whole_bytes(use.bytes_each)}};
   for (const Figure* figure : sizing.all()) report["by_rank"][figure->key] = figure->values;
   return report.dump(2);
 }
@@ -119,10 +149,10 @@ std::string as_json(const Job& job, const fft::Plan& plan, const Sizing& sizing)
 std::string as_text(const Job& job, const fft::Plan& plan, const Sizing& sizing) {
   std::string text = fmt::format(
       "  modes   up to {} ({})\n  time    {} of {:g}\n  plan    {}\n  memory  about {}\n  output  "
-      "{}",
+      "{}\n  disk    {}",
       fmt::join(highest_modes(plan.grid()), ", "), job.settings.text("grid.dealias"),
       count_of(Clock(job.span).steps_left(), "step"), job.span.dt, summarise_plan(plan),
-      format_bytes(sizing.memory.total()), job.directory.string());
+      format_bytes(sizing.memory.total()), job.directory.string(), describe_disk_use(job));
   for (const std::string& note : advice(job, plan, sizing)) text += "\n  note    " + note;
   if (plan.cluster().ranks() == 1) return text;
   constexpr std::string_view kRow = "\n  {:<28}{:>11}{:>11}{:>11}";
@@ -140,6 +170,7 @@ std::string as_text(const Job& job, const fft::Plan& plan, const Sizing& sizing)
 
 void check(const CheckArguments& arguments, const fft::Communicator& world) {
   const Job job = load_job(arguments.deck, std::nullopt, world);
+  if (job.settings.has("initial.from")) const InitialFile suits(job, world, Console(world));
   const fft::Plan plan = plan_for(job, arguments.ranks.value_or(world.size()), world);
   if (!world.is_root()) return;
   const Sizing sizing(job, plan);

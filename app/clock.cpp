@@ -1,10 +1,16 @@
 #include "clock.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <limits>
 
 namespace whorl::app {
+
+std::string describe(Moment moment) {
+  return fmt::format("step {} (t = {:g})", moment.step, moment.time);
+}
 
 double TimeSpan::tolerance(double time) const {
   return 1e-9 * std::min(dt, time) + 8 * std::numeric_limits<double>::epsilon() * time;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 
 #include "io/fields.hpp"
 
@@ -9,6 +10,9 @@ namespace whorl::app {
 
 using io::Index;
 using io::Moment;
+
+/// "step 100 (t = 0.5)"
+std::string describe(Moment moment);
 
 /// The run ends at whichever of `end` and `steps` comes first.
 struct TimeSpan {

@@ -64,14 +64,17 @@ void check_command_name(const CLI::App& app, const std::string& word) {
 
 }  // namespace
 
-void dispatch(int argc, char** argv, const fft::Communicator& world) {
+ExitCode dispatch(int argc, char** argv, const Stopwatch& since_start,
+                  const fft::Communicator& world) {
   CLI::App app("Whorl: pseudo-spectral diffusion and turbulence in periodic boxes.", "whorl");
   app.set_version_flag("--version", version_text, "Print the version and what was built in");
   app.footer(
       "Any command also runs under mpirun or srun, on any number of ranks.\n"
-      "Exit codes: 0 finished, 1 the machine failed, 2 bad deck or arguments, 3 diverged.");
+      "Exit codes: 0 finished, 1 the machine failed, 2 bad deck or arguments, 3 diverged,\n"
+      "75 stopped early with a checkpoint (the same command continues).");
   app.require_subcommand(1);
 
+  ExitCode code = kFinished;
   RunArguments run_arguments;
   CLI::App& run_command =
       *app.add_subcommand("run", "Run a deck, or continue it from its newest checkpoint");
@@ -81,7 +84,7 @@ void dispatch(int argc, char** argv, const fft::Communicator& world) {
   run_command.add_flag("--overwrite", run_arguments.overwrite,
                        "Remove what whorl wrote there and start over");
   run_command.add_flag("--quiet", run_arguments.quiet, "Print nothing but warnings and errors");
-  run_command.callback([&] { run(run_arguments, world); });
+  run_command.callback([&] { code = run(run_arguments, since_start, world); });
 
   CheckArguments check_arguments;
   CLI::App& check_command = *app.add_subcommand("check", "Validate a deck and size its run");
@@ -95,7 +98,25 @@ void dispatch(int argc, char** argv, const fft::Communicator& world) {
   std::string key;
   CLI::App& options_command = *app.add_subcommand("options", "Describe the keys of a deck");
   options_command.add_option("KEY", key, "Only this key, or this block")->type_name("");
-  options_command.callback([&] { list_options(key, world); });
+  bool as_schema = false;
+  options_command.add_flag("--json-schema", as_schema,
+                           "Print a JSON Schema, for an editor's completion");
+  options_command.callback([&] { list_options(key, as_schema, world); });
+
+  InspectArguments inspect_arguments;
+  CLI::App& inspect_command = *app.add_subcommand(
+      "inspect", "Describe a checkpoint, a snapshot or a run, and verify its checksums");
+  inspect_command.add_option("PATH", inspect_arguments.path, "An HDF5 file or an output directory")
+      ->required()
+      ->type_name("");
+  inspect_command.add_flag("--json", inspect_arguments.json, "Print JSON");
+  inspect_command.callback([&] { inspect(inspect_arguments, world); });
+
+  std::vector<std::string> verify_overrides;
+  CLI::App& verify_command =
+      *app.add_subcommand("verify", "Check this machine and these ranks against exact solutions");
+  add_overrides(verify_command, verify_overrides, "compute.layout=pencil");
+  verify_command.callback([&] { verify(verify_overrides, world); });
 
   BenchArguments bench_arguments;
   CLI::App& bench_command =
@@ -124,6 +145,7 @@ void dispatch(int argc, char** argv, const fft::Communicator& world) {
   } catch (const CLI::ParseError& error) {
     throw options::DeckError("whorl", fmt::format("{}; see 'whorl --help'", error.what()));
   }
+  return code;
 }
 
 }  // namespace whorl::app

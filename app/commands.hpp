@@ -7,8 +7,11 @@
 #include <vector>
 
 #include "fftcore/communicator.hpp"
+#include "stopwatch.hpp"
 
 namespace whorl::app {
+
+enum ExitCode { kFinished = 0, kMachineFailed = 1, kBadInput = 2, kDiverged = 3, kStopped = 75 };
 
 struct DeckArguments {
   std::string path;
@@ -35,13 +38,22 @@ struct BenchArguments {
   bool json = false;
 };
 
-void run(const RunArguments& arguments, const fft::Communicator& world);
+struct InspectArguments {
+  std::string path;
+  bool json = false;
+};
+
+ExitCode run(const RunArguments& arguments, const Stopwatch& since_start,
+             const fft::Communicator& world);
+void inspect(const InspectArguments& arguments, const fft::Communicator& world);
+void verify(const std::vector<std::string>& overrides, const fft::Communicator& world);
 void check(const CheckArguments& arguments, const fft::Communicator& world);
 void bench_fft(const BenchArguments& arguments, const fft::Communicator& world);
 /// Describes `key` and all below it; every key if it is empty.
-void list_options(const std::string& key, const fft::Communicator& world);
+void list_options(const std::string& key, bool as_schema, const fft::Communicator& world);
 
 /// Parses the command line and carries it out.
-void dispatch(int argc, char** argv, const fft::Communicator& world);
+ExitCode dispatch(int argc, char** argv, const Stopwatch& since_start,
+                  const fft::Communicator& world);
 
 }  // namespace whorl::app

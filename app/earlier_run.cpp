@@ -41,6 +41,15 @@ std::string spelling(const Setting* setting) {
   return text;
 }
 
+// A project that is moved takes its initial file along.
+bool initial_file_has_moved(const Settings& earlier, const Settings& present) {
+  if (!earlier.has("initial.from") || !present.has("initial.from")) return false;
+  const io::Path was = earlier.text("initial.from");
+  const io::Path is = present.text("initial.from");
+  std::error_code ignored;
+  return was.filename() == is.filename() && (!exists(was, ignored) || equivalent(was, is, ignored));
+}
+
 std::vector<std::string> differing_keys(const Settings& earlier, const Settings& present) {
   std::vector<std::string> keys;
   for (const Settings* settings : {&present, &earlier}) {
@@ -59,7 +68,13 @@ std::vector<std::string> differing_keys(const Settings& earlier, const Settings&
 
 EarlierRun::EarlierRun(const Job& job, bool overwrite, const fft::Communicator& world)
     : job_(job), world_(world), directory_(job.directory), overwrite_(overwrite) {
-  world.on_root([&] { lock(); });
+  world.on_root([&] {
+    try {
+      lock_.emplace(directory_.lock());
+    } catch (const std::system_error&) {
+      // A directory that is absent or read-only matters only once there is something to write.
+    }
+  });
   const std::string foreign = from_root(world, [&] { return directory_.foreign_file().string(); });
   if (!foreign.empty()) {
     throw options::DeckError(
@@ -86,10 +101,6 @@ EarlierRun::EarlierRun(const Job& job, bool overwrite, const fft::Communicator& 
   }
 }
 
-void EarlierRun::lock() {
-  if (!lock_ && is_directory(directory_.root())) lock_.emplace(directory_.root());
-}
-
 std::optional<Moment> EarlierRun::already_finished() const {
   return finished_ && job_.span.is_over(*finished_) ? finished_ : std::nullopt;
 }
@@ -97,17 +108,21 @@ std::optional<Moment> EarlierRun::already_finished() const {
 Settings EarlierRun::require_same_problem(const std::string& deck_text,
                                           const io::Path& source) const {
   Settings earlier = io::read_deck(deck_text, source.string(), {}, option_table());
-  const std::vector<std::string> keys = differing_keys(earlier, job_.settings);
+  std::vector<std::string> keys = differing_keys(earlier, job_.settings);
+  if (world_.any(world_.is_root() && initial_file_has_moved(earlier, job_.settings)))
+    std::erase(keys, "initial.from");
   if (keys.empty()) return earlier;
   std::vector<std::string> changes;
   for (const std::string& key : keys) {
     changes.push_back(fmt::format("'{}' was {} and is now {}", key, spelling(earlier.find(key)),
                                   spelling(job_.settings.find(key))));
   }
-  job_.settings.fail(keys.front(),
-                     fmt::format("{} holds a different run: {}; choose another directory with "
-                                 "--output, or start over with --overwrite",
-                                 directory_.root().string(), fmt::join(changes, ", ")));
+  job_.settings.fail(
+      keys.front(),
+      fmt::format(
+          "{} holds a different run: {}; choose another directory with "
+          "--output (where initial.from can branch off this run), or start over with --overwrite",
+          directory_.root().string(), fmt::join(changes, ", ")));
 }
 
 Clock EarlierRun::load(Index step, const SolverView& view) {
@@ -160,10 +175,16 @@ std::optional<Clock> EarlierRun::resume(const SolverView& view, const Console& c
   return clock;
 }
 
-void EarlierRun::take_over() {
+void EarlierRun::take_over(const Console& console) {
   world_.on_root([&] {
     io::make_directories(directory_.root());
-    lock();
+    if (!lock_) lock_.emplace(directory_.lock());
+    if (!lock_->works())
+      console.warn("this file system has no locks, so nothing keeps a second job out of " +
+                   directory_.root().string());
+    // Better to hear of it now than at the first checkpoint.
+    if (is_directory(directory_.checkpoints().path))
+      io::require_writable(directory_.checkpoints().path);
     if (overwrite_) directory_.clear();
     for (const Index step : damaged_) directory_.checkpoints().set_aside(step);
     // With the same dt, later files are of this very trajectory, and may never be written again.

@@ -6,13 +6,14 @@
 
 #include "console.hpp"
 #include "io/run_directory.hpp"
+#include "io/run_lock.hpp"
 #include "job.hpp"
 #include "solver_view.hpp"
 
 namespace whorl::app {
 
-/// All functions are collective. Until take_over(), nothing is written. While it lives, other runs
-/// are kept out of the directory.
+/// All functions are collective. Until take_over(), nothing but the lock is written. While it
+/// lives, other runs are kept out of the directory.
 class EarlierRun {
  public:
   /// Throws options::DeckError if the directory holds other people's files under Whorl's names or,
@@ -22,15 +23,16 @@ class EarlierRun {
   /// Set if a run has finished here that reached this job's end.
   std::optional<Moment> already_finished() const;
 
+  bool has_checkpoints() const { return !checkpoints_.empty(); }
+
   /// Loads the newest sound checkpoint and returns its clock, or nothing if there are none. Throws
   /// CollectiveError if all are damaged.
   std::optional<Clock> resume(const SolverView& view, const Console& console);
 
   /// Makes the directory this job's, and removes the output that no longer belongs in it.
-  void take_over();
+  void take_over(const Console& console);
 
  private:
-  void lock();
   options::Settings require_same_problem(const std::string& deck_text,
                                          const io::Path& source) const;
   Clock load(Index step, const SolverView& view);
@@ -39,7 +41,7 @@ class EarlierRun {
   fft::Communicator world_;
   io::RunDirectory directory_;
   bool overwrite_;
-  std::optional<io::DirectoryLock> lock_;  ///< on the root
+  std::optional<io::RunLock> lock_;  ///< on the root
   std::optional<double> earlier_dt_;
   std::optional<Moment> finished_;
   std::vector<Index> checkpoints_;  ///< the newest first

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
+#include <cctype>
 #include <cstdlib>
 
 #include "io/deck.hpp"
@@ -18,16 +18,9 @@ namespace {
 using options::Settings;
 
 std::string fetch_deck(const std::string& path, const fft::Communicator& world) {
-  constexpr std::uintmax_t kLargestDeck = 1 << 20;
   std::string text;
   try {
-    world.on_root([&] {
-      if (std::filesystem::is_regular_file(path) &&
-          std::filesystem::file_size(path) > kLargestDeck) {
-        throw std::runtime_error(path + " is too large to be a deck");
-      }
-      text = io::read_file(path);
-    });
+    world.on_root([&] { text = io::read_file(path, io::kLargestDeck); });
   } catch (const fft::CollectiveError& error) {
     throw options::DeckError("whorl", error.what());
   }
@@ -42,87 +35,29 @@ TimeSpan read_span(const Settings& settings) {
           settings.optional<Index>("time.steps")};
 }
 
-std::vector<std::string> read_field_names(const Settings& settings, const std::string& key,
-                                          const solvers::Model& model) {
-  std::vector<std::string> known;
-  for (const solvers::Observable& observable : model.observables) known.push_back(observable.name);
-  std::vector<std::string> names = settings.list<std::string>(key);
-  for (const std::string& name : names) {
-    if (std::ranges::count(known, name) == 0) {
-      settings.fail(key, fmt::format("unknown field '{}' in '{}'; {}", name, key,
-                                     options::suggest(name, known)));
-    }
-    if (std::ranges::count(names, name) > 1)
-      settings.fail(key, fmt::format("'{}' names '{}' twice", key, name));
-  }
-  return names;
+// A shell would have done this.
+io::Path with_home(const std::string& path) {
+  const char* home = std::getenv("HOME");
+  return home != nullptr && path.starts_with("~/") ? home + path.substr(1) : path;
 }
 
-std::optional<Cadence> read_statistics(Settings& settings) {
-  const std::string block = "output.statistics";
-  if (!settings.enabled(block)) return std::nullopt;
-  if (!Cadence(settings, block).has_rule()) settings.set({block + ".every_steps", {Index{1}}});
-  return Cadence(settings, block);
+io::Path default_directory(const io::Path& deck) {
+  const io::Path stem = deck.stem();
+  return "output" / (stem == "." || stem == ".." ? deck.filename() : stem);
 }
 
-std::optional<SnapshotRequest> read_snapshots(Settings& settings, const solvers::Model& model) {
-  const std::string block = "output.snapshots";
-  if (!settings.enabled(block)) return std::nullopt;
-  if (!settings.has(block + ".fields")) {
-    options::Setting evolved{block + ".fields", {}, true};
-    for (const solvers::Field& field : model.fields) evolved.values.emplace_back(field.name);
-    settings.set(evolved);
-  }
-  return SnapshotRequest{{settings, block}, read_field_names(settings, block + ".fields", model)};
-}
-
-void read_plane(Settings& settings, const solvers::Domain& domain, io::ImageOptions& image) {
-  const std::string block = "output.images.plane";
-  if (domain.dimensions() == 3 && !settings.enabled(block)) {
-    settings.set({block, {true}});
-    settings.set({block + ".z", {0.0}});
-  }
-  if (!settings.enabled(block)) return;
-  const std::vector<std::string> axes = settings.names_in(block);
-  if (axes.size() != 1)
-    settings.fail(block, fmt::format("'{}' needs exactly one of x, y and z", block));
-  const std::string key = block + "." + axes.front();
-  image.normal = axes.front().front() - 'x';
-  const double position = settings.number(key);
-  if (domain.dimensions() < 3 && (image.normal != 2 || position != 0)) {
-    settings.fail(key, fmt::format("only a 3D grid can be sliced; remove '{}'", block));
-  }
-  const double side = domain.length[image.normal];
-  if (position < 0 || position > side) {
-    settings.fail(key, fmt::format("'{}' must lie in the box, from 0 to {:g}, not at {:g}", key,
-                                   side, position));
-  }
-  const Index points = domain.grid.points(image.normal);
-  image.plane = std::llround(position / side * static_cast<double>(points)) % points;
-}
-
-std::optional<ImageRequest> read_images(Settings& settings, const solvers::Model& model) {
-  const std::string block = "output.images";
-  if (!settings.enabled(block)) return std::nullopt;
-  if (!settings.has(block + ".field"))
-    settings.set({block + ".field", {model.fields.front().name}});
-  ImageRequest request{
-      {settings, block}, read_field_names(settings, block + ".field", model).front(), {}};
-  read_plane(settings, model.domain, request.options);
-  if (const std::string key = block + ".range"; settings.has(key)) {
-    const std::vector<double> ends = settings.list<double>(key);
-    if (ends[0] >= ends[1]) settings.fail(key, fmt::format("'{}' must go from low to high", key));
-    request.options.range = {ends[0], ends[1]};
-  }
-  return request;
-}
-
-std::optional<CheckpointRequest> read_checkpoints(const Settings& settings) {
-  const std::string block = "output.checkpoints";
-  if (!settings.enabled(block)) return std::nullopt;
-  return CheckpointRequest{{settings, block},
-                           options::parse_duration(settings.text(block + ".every_wall")).value(),
-                           settings.integer(block + ".keep")};
+// Absolute, so that the resolved deck works from the output directory too.
+std::string locate_initial_file(const Settings& settings, const io::Path& deck) {
+  const io::Path named = with_home(settings.text("initial.from"));
+  const io::Path by_the_deck = deck.parent_path() / named;
+  std::error_code ignored;
+  // On the command line, a path is likely to come from the shell's completion.
+  const bool as_typed = settings.find("initial.from")->place.starts_with("--set ") &&
+                        !exists(by_the_deck, ignored) && exists(named, ignored);
+  const io::Path found = absolute(as_typed ? named : by_the_deck);
+  // Only the folder is resolved, so that a link such as latest.h5 stays the same name.
+  const io::Path folder = weakly_canonical(found.parent_path(), ignored);
+  return (folder.empty() ? found : folder / found.filename()).string();
 }
 
 }  // namespace
@@ -134,21 +69,7 @@ std::string Job::title() const {
                      fmt::join(settings.list<Index>("grid.points"), " x "));
 }
 
-Job load_job(const DeckArguments& deck, const std::optional<std::string>& directory,
-             const fft::Communicator& world) {
-  Settings settings =
-      io::read_deck(fetch_deck(deck.path, world), deck.path, deck.overrides, option_table());
-  if (directory && directory->empty())
-    throw options::DeckError("whorl", "--output needs a directory");
-  if (directory || !settings.has("output.directory")) {
-    settings.set({"output.directory",
-                  {directory.value_or(("output" / io::Path(deck.path).stem()).string())}});
-  }
-  // A shell would have done this.
-  if (const char* home = std::getenv("HOME");
-      home != nullptr && settings.text("output.directory").starts_with("~/")) {
-    settings.set({"output.directory", {home + settings.text("output.directory").substr(1)}});
-  }
+Job make_job(Settings settings) {
   const solvers::Model model = solvers::build_model(settings);
   Job job{.settings = {},
           .model = model,
@@ -157,9 +78,30 @@ Job load_job(const DeckArguments& deck, const std::optional<std::string>& direct
           .statistics = read_statistics(settings),
           .snapshots = read_snapshots(settings, model),
           .images = read_images(settings, model),
-          .checkpoints = read_checkpoints(settings)};
+          .checkpoints = read_checkpoints(settings),
+          .walltime =
+              options::parse_duration(settings.optional<std::string>("job.walltime").value_or(""))};
   job.settings = std::move(settings);
   return job;
+}
+
+Job load_job(const DeckArguments& deck, const std::optional<std::string>& directory,
+             const fft::Communicator& world) {
+  Settings settings =
+      io::read_deck(fetch_deck(deck.path, world), deck.path, deck.overrides, option_table());
+  if (directory && (directory->empty() || std::ranges::any_of(*directory, [](unsigned char c) {
+                      return std::iscntrl(c) != 0;
+                    })))
+    throw options::DeckError("whorl", "--output needs a directory, with no control characters");
+  const std::string in_deck = settings.optional<std::string>("output.directory")
+                                  .value_or(default_directory(deck.path).string());
+  settings.set({"output.directory", {with_home(directory.value_or(in_deck)).string()}});
+  if (settings.has("initial.from")) {
+    std::string path;
+    world.on_root([&] { path = locate_initial_file(settings, deck.path); });
+    settings.set({"initial.from", {world.broadcast(path)}});
+  }
+  return make_job(std::move(settings));
 }
 
 }  // namespace whorl::app

@@ -3,33 +3,14 @@
 
 #include <optional>
 #include <string>
-#include <vector>
 
-#include "cadence.hpp"
 #include "clock.hpp"
 #include "commands.hpp"
-#include "io/image.hpp"
 #include "options/settings.hpp"
+#include "output_requests.hpp"
 #include "solvers/model.hpp"
 
 namespace whorl::app {
-
-struct SnapshotRequest {
-  Cadence cadence;
-  std::vector<std::string> fields;
-};
-
-struct ImageRequest {
-  Cadence cadence;
-  std::string field;
-  io::ImageOptions options;
-};
-
-struct CheckpointRequest {
-  Cadence cadence;
-  double every_wall_seconds;
-  Index keep;
-};
 
 struct Job {
   options::Settings settings;  ///< with every default filled in
@@ -40,11 +21,15 @@ struct Job {
   std::optional<SnapshotRequest> snapshots;
   std::optional<ImageRequest> images;
   std::optional<CheckpointRequest> checkpoints;
+  std::optional<double> walltime;  ///< seconds
 
   std::string deck_text() const;
   /// "navier_stokes on 64 x 64 x 64 points"
   std::string title() const;
 };
+
+/// The settings must have `output.directory`. Throws options::DeckError.
+Job make_job(options::Settings settings);
 
 /// Collective, as only the root reads the file. Allocates no grid and writes nothing. Throws
 /// options::DeckError.

@@ -6,6 +6,7 @@
 
 #include "commands.hpp"
 #include "console.hpp"
+#include "json_schema.hpp"
 #include "option_table.hpp"
 #include "options/deck_error.hpp"
 
@@ -45,21 +46,24 @@ bool matches(const std::string& pattern, const std::string& key) {
 
 }  // namespace
 
-void list_options(const std::string& key, const fft::Communicator& world) {
-  std::vector<std::string> entries;
+void list_options(const std::string& key, bool as_schema, const fft::Communicator& world) {
+  options::OptionTable rows;
   std::vector<std::string> known;
   for (const options::Option& option : option_table()) {
-    if (matches(option.key, key)) entries.push_back(describe(option));
+    if (matches(option.key, key)) rows.push_back(option);
     const std::vector<std::string> parts = options::split_key(option.key);
     known.insert(known.end(), {option.key, parts.front(), parts.back()});
   }
-  if (entries.empty()) {
+  if (rows.empty()) {
     const std::string guess = options::closest(key, known);
     throw options::DeckError("whorl",
                              fmt::format("unknown key '{}'; {}", key,
                                          guess.empty() ? "'whorl options' lists them all"
                                                        : fmt::format("did you mean '{}'?", guess)));
   }
+  if (as_schema) return Console(world).say(json_schema(rows));
+  std::vector<std::string> entries;
+  for (const options::Option& option : rows) entries.push_back(describe(option));
   Console(world).say(fmt::format("{}", fmt::join(entries, "\n\n")));
 }
 

@@ -10,12 +10,11 @@
 #include "console.hpp"
 #include "io/libraries.hpp"
 #include "options/deck_error.hpp"
+#include "signals.hpp"
 #include "watchdog.hpp"
 
 namespace whorl::app {
 namespace {
-
-enum ExitCode { kFinished = 0, kMachineFailed = 1, kBadInput = 2, kDiverged = 3 };
 
 // Alone, Open MPI would start a daemon and probe for networks, which takes longer than a small run.
 void spare_a_lone_process() {
@@ -44,11 +43,11 @@ void spare_a_lone_process() {
   std::_Exit(kMachineFailed);
 }
 
-ExitCode dispatch_and_report(int argc, char** argv, const fft::Communicator& world) {
+ExitCode dispatch_and_report(int argc, char** argv, const Stopwatch& since_start,
+                             const fft::Communicator& world) {
   const Console console(world);
   try {
-    dispatch(argc, argv, world);
-    return kFinished;
+    return dispatch(argc, argv, since_start, world);
   } catch (const options::DeckError& error) {
     console.complain(error.what());
     return kBadInput;
@@ -66,6 +65,9 @@ ExitCode dispatch_and_report(int argc, char** argv, const fft::Communicator& wor
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): see abort_all_ranks
   using namespace whorl;
+  const app::Stopwatch since_start;
+  // Before MPI starts, which can take minutes. Other commands have nothing to save, and just die.
+  if (argc > 1 && std::string_view(argv[1]) == "run") app::catch_job_signals();
   // A closed pipe or a file size limit should be an error from a write, and not the end of the run.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
@@ -75,7 +77,8 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): see abo
   MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &threading);
   std::set_terminate(app::abort_all_ranks);
 
-  const int code = app::dispatch_and_report(argc, argv, fft::Communicator(MPI_COMM_WORLD));
+  const int code =
+      app::dispatch_and_report(argc, argv, since_start, fft::Communicator(MPI_COMM_WORLD));
   // A launcher kills all ranks when the first one fails, so none leaves before the root has spoken.
   MPI_Barrier(MPI_COMM_WORLD);
   MPI_Finalize();

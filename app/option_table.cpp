@@ -60,6 +60,39 @@ OptionTable output_block(const std::string& name, bool on, const std::string& he
   };
 }
 
+OptionTable snapshot_storage_options() {
+  OptionTable table{
+      {.key = "output.snapshots.precision",
+       .type = Type::word,
+       .words = {"auto", "double", "single", "fixed16"},
+       .fallback = "auto",
+       .help = "How values are stored. auto is the run's precision. fixed16 is 16-bit integers, "
+               "with their scale, offset and error bound as attributes."},
+      {.key = "output.snapshots.deflate",
+       .type = Type::integer,
+       .bounds = {0, 9},
+       .words = {"true", "false"},
+       .fallback = "false",
+       .help = "The level of lossless compression. true is level 1, the fastest."},
+      {.key = "output.snapshots.stride",
+       .type = Type::integer,
+       .list = {1, 3, true},
+       .bounds = kAtLeastOne,
+       .fallback = "1",
+       .help = "Keep every so many points along x, y and z, or one number for all."},
+      {.key = "output.snapshots.box",
+       .type = Type::block,
+       .help = "The part of the box to keep. An axis that is left out is kept whole."},
+  };
+  for (const std::string axis : {"x", "y", "z"}) {
+    table.push_back(
+        {.key = "output.snapshots.box." + axis,
+         .list = {2, 2},
+         .help = "Keep the points between these two values of " + axis + ", ends included."});
+  }
+  return table;
+}
+
 OptionTable output_options() {
   OptionTable table{{.key = "output.directory",
                      .type = Type::text,
@@ -74,6 +107,7 @@ OptionTable output_options() {
                    .type = Type::text,
                    .list = {1, ListSize::kUnlimited, true},
                    .help = "Evolved fields, or vorticity. By default the evolved ones."});
+  append(table, snapshot_storage_options());
   append(table, output_block("images", false, "PNG pictures of a slice."));
   table.push_back(
       {.key = "output.images.field",
@@ -113,6 +147,11 @@ const OptionTable& option_table() {
     append(rows, time_options());
     append(rows, output_options());
     append(rows, compute_options());
+    rows.push_back({.key = "job.walltime",
+                    .type = Type::duration,
+                    .bounds = kPositive,
+                    .help = "The wall-clock time that each invocation may take. It stops early "
+                            "enough to write a checkpoint, and exits with 75."});
     return rows;
   }();
   return table;

@@ -1,6 +1,7 @@
 #include "outputs.hpp"
 
 #include "io/checkpoint.hpp"
+#include "stopwatch.hpp"
 
 namespace whorl::app {
 
@@ -35,7 +36,7 @@ void Outputs::write(std::optional<Moment> before, const Clock& clock, double dt,
     std::vector<io::PointField> fields;
     for (const std::string& name : job_.snapshots->fields)
       fields.push_back(view_.point_field(name));
-    timed("snapshots", [&] { snapshots_.write(now, fields); });
+    timed("snapshots", [&] { snapshots_.write(now, fields, job_.snapshots->options); });
   }
   if (job_.images && due(job_.images->cadence)) {
     timed("images", [&] {
@@ -43,26 +44,23 @@ void Outputs::write(std::optional<Moment> before, const Clock& clock, double dt,
                       view_.point_field(job_.images->field), job_.images->options);
     });
   }
-  // Last, so that a checkpoint vouches for all output up to its step.
-  if (!job_.checkpoints || (!before && !clock.finished())) return;
-  const bool overdue =
-      world_.any(since_checkpoint_.seconds() >= job_.checkpoints->every_wall_seconds);
-  if (overdue || due(job_.checkpoints->cadence))
-    timed("checkpoints", [&] { write_checkpoint(clock); });
 }
 
 void Outputs::write_checkpoint(const Clock& clock) {
   const io::StepFolder folder = directory_.checkpoints();
+  const io::Path path = folder.file(clock.now().step);
   if (job_.statistics) world_.on_root([&] { io::sync_file(directory_.statistics()); });
-  io::write_checkpoint(folder.file(clock.now().step), view_.layout(),
+  io::write_checkpoint(path, view_.layout(),
                        {clock.now(), clock.span().dt, clock.origin(), job_.deck_text()},
                        view_.mode_fields());
+  if (!job_.checkpoints) return;
+  // With no other to fall back on, a write that went wrong in silence must show now.
+  if (job_.checkpoints->keep == 1) io::verify_checkpoint(path, world_);
   world_.on_root([&] {
     const std::vector<Index> steps = folder.steps();
     for (Index i = 0; i < std::ssize(steps) - job_.checkpoints->keep; ++i)
       remove(folder.file(steps[i]));
   });
-  since_checkpoint_ = {};
 }
 
 }  // namespace whorl::app

@@ -9,7 +9,6 @@
 #include "io/snapshots.hpp"
 #include "job.hpp"
 #include "solver_view.hpp"
-#include "stopwatch.hpp"
 #include "summary.hpp"
 
 namespace whorl::app {
@@ -20,14 +19,14 @@ class Outputs {
   /// Drops the statistics after the step that the run resumes from, which is -1 for a fresh start.
   Outputs(const Job& job, const SolverView& view, Summary& summary, Index resumed_step);
 
-  /// For the step of length `dt` that led from `before` to the clock's present. At the start of a
-  /// run there is no `before`.
+  /// All but checkpoints, for the step of length `dt` that led from `before` to the clock's
+  /// present. At the start of a run there is no `before`.
   void write(std::optional<Moment> before, const Clock& clock, double dt,
              std::span<const double> statistics);
-
- private:
+  /// Comes after write(), so that a checkpoint vouches for all output up to its step.
   void write_checkpoint(const Clock& clock);
 
+ private:
   const Job& job_;
   const SolverView& view_;
   Summary& summary_;
@@ -35,7 +34,6 @@ class Outputs {
   io::RunDirectory directory_;
   std::optional<io::Series> series_;  ///< on the root
   io::Snapshots snapshots_;
-  Stopwatch since_checkpoint_;
 };
 
 }  // namespace whorl::app

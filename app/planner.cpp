@@ -9,6 +9,8 @@
 #include "machine.hpp"
 #include "options/duration.hpp"
 #include "plan_cache.hpp"
+#include "signals.hpp"
+#include "solvers/solver.hpp"
 #include "stopwatch.hpp"
 
 namespace whorl::app {
@@ -79,7 +81,8 @@ class Tuner {
     constexpr double kClearlyBetter = 0.98;
     const fft::Plan plan = plan_of(candidate);
     const double start = world_.max(seconds());
-    if (std::ranges::count(tried_, plan.execution()) > 0 || start + longest_trial_ > budget_)
+    if (std::ranges::count(tried_, plan.execution()) > 0 || start + longest_trial_ > budget_ ||
+        world_.any(stop_signal() != 0))
       return;
     tried_.push_back(plan.execution());
     try {
@@ -132,8 +135,10 @@ Execution tuned(const options::Settings& settings, const Workload& workload, con
     return *known;
   }
   Tuner tuner(workload, cluster, world,
-              options::parse_duration(settings.text("compute.tune_budget")).value());
+              std::min(options::parse_duration(settings.text("compute.tune_budget")).value(),
+                       workload.most_seconds_to_tune));
   const Execution best = tuner.tune(asked);
+  if (world.any(stop_signal() != 0)) return best;
   console.say(fmt::format("Timed {} in {}", count_of(static_cast<long long>(tuner.tried()), "plan"),
                           format_seconds(tuner.seconds())));
   try {
@@ -145,6 +150,23 @@ Execution tuned(const options::Settings& settings, const Workload& workload, con
 }
 
 }  // namespace
+
+Workload step_workload(const Job& job, const fft::Communicator& world) {
+  return {job.title(), job.model.domain.grid,
+          [&job](const fft::Execution& execution, const fft::Cluster& cluster) {
+            return solvers::make_plan(job.model, wants_single_precision(job.settings), execution,
+                                      cluster);
+          },
+          [&job](const fft::Plan& plan, int rank) {
+            return solvers::step_loads(job.model, plan)[rank].memory;
+          },
+          // A step takes as long whatever the state, so it can stay at zero.
+          [&job, world](const fft::Plan& plan) {
+            const std::shared_ptr<solvers::Solver> solver =
+                solvers::Solver::create(job.model, plan, world);
+            return [solver, dt = job.span.dt] { solver->step(dt); };
+          }};
+}
 
 fft::Plan settle_plan(const options::Settings& settings, const Workload& workload,
                       const fft::Communicator& world, const Console& console) {

@@ -2,10 +2,12 @@
 #pragma once
 
 #include <functional>
+#include <limits>
 #include <string>
 
 #include "console.hpp"
 #include "fftcore/plan.hpp"
+#include "job.hpp"
 #include "options/settings.hpp"
 
 namespace whorl::app {
@@ -21,7 +23,11 @@ struct Workload {
   std::function<double(const fft::Plan&, int rank)> memory;
   /// Collective. Sets the work up, and returns a function that does it once.
   std::function<std::function<void()>(const fft::Plan&)> prepare;
+  double most_seconds_to_tune = std::numeric_limits<double>::infinity();
 };
+
+/// One step of a job, which must outlive it.
+Workload step_workload(const Job& job, const fft::Communicator& world);
 
 /// Collective. Throws options::DeckError for a bad `compute` block, and CollectiveError if the work
 /// does not fit in memory.

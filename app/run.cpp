@@ -3,33 +3,17 @@
 
 #include "compute.hpp"
 #include "earlier_run.hpp"
-#include "outputs.hpp"
+#include "initial_file.hpp"
 #include "planner.hpp"
-#include "progress.hpp"
-#include "watchdog.hpp"
+#include "time_loop.hpp"
 
 namespace whorl::app {
 namespace {
 
-std::string describe(Moment moment) {
-  return fmt::format("step {} (t = {:g})", moment.step, moment.time);
-}
-
-fft::Plan plan_run(const Job& job, const fft::Communicator& world, const Console& console) {
-  const Workload step{job.title(), job.model.domain.grid,
-                      [&](const fft::Execution& execution, const fft::Cluster& cluster) {
-                        return solvers::make_plan(job.model, wants_single_precision(job.settings),
-                                                  execution, cluster);
-                      },
-                      [&](const fft::Plan& plan, int rank) {
-                        return solvers::step_loads(job.model, plan)[rank].memory;
-                      },
-                      // A step takes as long whatever the state, so it can stay at zero.
-                      [&](const fft::Plan& plan) {
-                        const std::shared_ptr<solvers::Solver> solver =
-                            solvers::Solver::create(job.model, plan, world);
-                        return [solver, dt = job.span.dt] { solver->step(dt); };
-                      }};
+fft::Plan plan_run(const Job& job, const std::optional<TimeLimit>& limit,
+                   const fft::Communicator& world, const Console& console) {
+  Workload step = step_workload(job, world);
+  if (limit) step.most_seconds_to_tune = limit->seconds / 4;
   return settle_plan(job.settings, step, world, console);
 }
 
@@ -46,99 +30,44 @@ void start_afresh(const Job& job, solvers::Solver& solver, const Console& consol
   }
 }
 
-/// The time loop, once the state is in place and the directory is ours.
-class Run {
- public:
-  Run(const Job& job, solvers::Solver& solver, Clock& clock, Summary& summary,
-      const fft::Communicator& world)
-      : job_(job), solver_(solver), clock_(clock), summary_(summary), world_(world) {}
-
-  void to_the_end(const SolverView& view, bool resumed, Watchdog& watchdog,
-                  const Console& console) {
-    try {
-      report("running");
-      Outputs outputs(job_, view, summary_, resumed ? clock_.now().step : -1);
-      // A run that resumes at its end may lack the output of its last step.
-      if (!resumed || clock_.finished())
-        outputs.write(std::nullopt, clock_, job_.span.dt, solver_.statistics());
-      Progress progress(console, clock_);
-      while (!clock_.finished()) {
-        take_step(outputs, watchdog);
-        progress.update(job_.model.statistics.front(), solver_.statistics().front());
-      }
-    } catch (const Diverged& error) {
-      report_failure("diverged", error);
-      throw;
-    } catch (const fft::CollectiveError& error) {
-      report_failure("failed", error);
-      throw;
-    }
-    report("finished");
-  }
-
- private:
-  void take_step(Outputs& outputs, Watchdog& watchdog) {
-    constexpr double kSecondsBetweenReports = 10;
-    const Moment before = clock_.now();
-    const double dt = clock_.advance();
-    const Stopwatch watch;
-    try {
-      solver_.step(dt);
-    } catch (const fft::TransportOverflow& error) {
-      throw Diverged(fmt::format("the run stopped at {}: {}; use scaled_half, fixed16 or native",
-                                 describe(clock_.now()), error.what()));
-    }
-    summary_.record_step(watch.seconds());
-    if (const auto symptom = watchdog.symptom(solver_.statistics())) {
-      throw Diverged(fmt::format("the solution diverged at {}: {}; {}", describe(clock_.now()),
-                                 *symptom, watchdog.likely_cause()));
-    }
-    outputs.write(before, clock_, dt, solver_.statistics());
-    if (world_.any(since_report_.seconds() > kSecondsBetweenReports)) report("running");
-  }
-
-  void report(std::string_view status, const std::string& message = "") {
-    summary_.seconds_in("plane_sweeps") = solver_.seconds().planes;
-    summary_.seconds_in("column_sweeps") = solver_.seconds().columns;
-    summary_.write(status, clock_.now(), message);
-    since_report_ = {};
-  }
-
-  void report_failure(std::string_view status, const std::exception& cause) {
-    try {
-      report(status, cause.what());
-    } catch (const fft::CollectiveError&) {
-      // The user needs to hear of the first failure, not of this one.
-    }
-  }
-
-  const Job& job_;
-  solvers::Solver& solver_;
-  Clock& clock_;
-  Summary& summary_;
-  fft::Communicator world_;
-  Stopwatch since_report_;
-};
+std::string farewell(const Job& job, Moment now, const std::string& stopped_by, double seconds,
+                     std::optional<double> per_step) {
+  const std::string progress =
+      fmt::format("at {} in {}{}", describe(now), format_seconds(seconds),
+                  per_step ? ", " + format_seconds(*per_step) + " a step" : "");
+  if (stopped_by.empty())
+    return fmt::format("Finished {}. The output is in {}", progress, job.directory.string());
+  return fmt::format("Stopped by {} {}. The same command continues from {}", stopped_by, progress,
+                     io::RunDirectory(job.directory).checkpoints().file(now.step).string());
+}
 
 }  // namespace
 
-void run(const RunArguments& arguments, const fft::Communicator& world) {
-  const Stopwatch total;
+ExitCode run(const RunArguments& arguments, const Stopwatch& since_start,
+             const fft::Communicator& world) {
   const Console console(world, arguments.quiet);
   const Job job = load_job(arguments.deck, arguments.output, world);
   const auto nothing_to_do = [&](std::string_view state, Moment moment) {
     console.say(fmt::format("{} {} {}. Give a later end to go on, or --overwrite to start over.",
                             job.directory.string(), state, describe(moment)));
+    return kFinished;
   };
   EarlierRun earlier(job, arguments.overwrite, world);
   if (const std::optional<Moment> end = earlier.already_finished())
     return nothing_to_do("has already finished, at", *end);
+  // A run that has a checkpoint of its own no longer needs the file.
+  std::optional<InitialFile> initial_file;
+  if (job.settings.has("initial.from") && !earlier.has_checkpoints())
+    initial_file.emplace(job, world, console);
 
-  const fft::Plan plan = plan_run(job, world, console);
+  const std::optional<TimeLimit> limit = find_time_limit(job, since_start, world, console);
+  const fft::Plan plan = plan_run(job, limit, world, console);
   console.say(fmt::format("Whorl {}: {}; {}", WHORL_VERSION, job.title(), summarise_plan(plan)));
   const std::unique_ptr<solvers::Solver> solver = solvers::Solver::create(job.model, plan, world);
   const SolverView view(job.model, plan, *solver, world);
   const std::optional<Clock> resumed = earlier.resume(view, console);
+  if (initial_file) initial_file->load(view);
+  initial_file.reset();
   if (!resumed) start_afresh(job, *solver, console);
   Clock clock = resumed.value_or(Clock(job.span));
   if (job.span.is_passed(clock.now()))
@@ -149,16 +78,16 @@ void run(const RunArguments& arguments, const fft::Communicator& world) {
   }
   if (const auto warning = watchdog.warning()) console.warn(*warning);
 
-  earlier.take_over();
+  earlier.take_over(console);
   Summary summary(job, plan, world);
-  summary.seconds_in("setup") = total.seconds();
-  Run(job, *solver, clock, summary, world).to_the_end(view, resumed.has_value(), watchdog, console);
-
-  const std::optional<double> median = summary.seconds_per_step();
-  console.say(fmt::format("Finished at {} in {}{}. The output is in {}", describe(clock.now()),
-                          format_seconds(total.seconds()),
-                          median ? ", " + format_seconds(*median) + " a step" : "",
-                          job.directory.string()));
+  summary.seconds_in("setup") = since_start.seconds();
+  JobControl control(job, limit, since_start, world);
+  const std::string stopped_by =
+      TimeLoop{job, *solver, view, clock, watchdog, control, summary, console}.run(
+          resumed.has_value());
+  console.say(
+      farewell(job, clock.now(), stopped_by, since_start.seconds(), summary.seconds_per_step()));
+  return stopped_by.empty() ? kFinished : kStopped;
 }
 
 }  // namespace whorl::app

@@ -24,7 +24,7 @@ std::optional<double> Summary::seconds_per_step() const {
   return (sorted[(sorted.size() - 1) / 2] + sorted[sorted.size() / 2]) / 2;
 }
 
-void Summary::write(std::string_view status, Moment now, const std::string& message) const {
+void Summary::write(std::string_view status, Moment now, const std::string& why) const {
   const double memory = world_.sum(peak_memory());
   world_.on_root([&] {
     const std::optional<double> median = seconds_per_step();
@@ -37,7 +37,7 @@ void Summary::write(std::string_view status, Moment now, const std::string& mess
                  {"plan", describe_plan(job_.settings, plan_)},
                  {"version", WHORL_VERSION},
                  {"seconds_by_phase", phases_}};
-    if (!message.empty()) summary["message"] = message;
+    if (!why.empty()) summary[status == "stopped" ? "stopped_by" : "message"] = why;
     io::replace_file(io::RunDirectory(job_.directory).summary(),
                      summary.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
   });

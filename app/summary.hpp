@@ -21,8 +21,8 @@ class Summary {
   std::optional<double> seconds_per_step() const;
   double& seconds_in(const std::string& phase) { return phases_[phase]; }
 
-  /// Collective; throws CollectiveError.
-  void write(std::string_view status, Moment now, const std::string& message = "") const;
+  /// Collective; throws CollectiveError. `why` is the error, or what has stopped the run.
+  void write(std::string_view status, Moment now, const std::string& why = "") const;
 
  private:
   const Job& job_;

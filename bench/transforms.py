@@ -21,7 +21,10 @@ def main() -> None:
     args = parser.parse_args()
 
     build = ROOT / "build"
-    for words in ([build, "-DWHORL_BUILD_BENCHMARKS=ON"], ["--build", build, "-t", "fftw_mpi_pair"]):
+    for words in (
+        [build, "-DWHORL_BUILD_BENCHMARKS=ON"],
+        ["--build", build, "-t", "fftw_mpi_pair"],
+    ):
         subprocess.run(["cmake", *map(str, words)], stdout=subprocess.DEVNULL, check=True)
 
     launch = launcher(args.ranks)

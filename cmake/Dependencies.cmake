@@ -13,7 +13,7 @@ endmacro()
 
 # For libraries that many systems ship without a CMake package.
 function(whorl_find_plain target header)
-  find_path(${target}_INCLUDE_DIR ${header} PATH_SUFFIXES stb HINTS ENV CPATH)
+  find_path(${target}_INCLUDE_DIR ${header} HINTS ENV CPATH)
   set(libraries "")
   foreach(name IN LISTS ARGN)
     find_library(${name}_LIBRARY ${name} HINTS ENV LIBRARY_PATH)
@@ -74,8 +74,10 @@ whorl_need(muParser_FOUND "muParser" libmuparser-dev)
 whorl_find_plain(xxHash xxhash.h)
 whorl_need(xxHash_FOUND "xxHash 0.8 or later" libxxhash-dev)
 
-whorl_find_plain(stb stb_easy_font.h)
-whorl_need(stb_FOUND "stb (stb_easy_font.h)" libstb-dev)
+# Only a font is used. Taken from the static library, it brings none of libgd's image codecs along.
+find_library(gd_LIBRARY NAMES libgd.a gd HINTS ENV LIBRARY_PATH NAMES_PER_DIR)
+whorl_find_plain(GD gdfontg.h gd)
+whorl_need(GD_FOUND "libgd" libgd-dev)
 
 if(WHORL_BUILD_TESTS)
   find_package(GTest QUIET)

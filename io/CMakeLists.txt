@@ -2,17 +2,24 @@ add_library(whorl_io STATIC
   src/batches.cpp
   src/canvas.cpp
   src/checkpoint.cpp
+  src/checksums.cpp
   src/colour_map.cpp
   src/deck.cpp
   src/deck_tree.cpp
   src/deck_values.cpp
   src/deck_writer.cpp
+  src/field_file.cpp
   src/files.cpp
+  src/guarded_write.cpp
   src/hdf5.cpp
   src/image.cpp
+  src/libraries.cpp
+  src/resample.cpp
   src/run_directory.cpp
+  src/run_lock.cpp
   src/series.cpp
   src/shared_file.cpp
+  src/snapshot_file.cpp
   src/snapshots.cpp
   src/xdmf.cpp)
 add_library(Whorl::io ALIAS whorl_io)
@@ -20,4 +27,4 @@ add_library(Whorl::io ALIAS whorl_io)
 target_include_directories(whorl_io PUBLIC include)
 target_link_libraries(whorl_io
   PUBLIC Whorl::fftcore Whorl::options
-  PRIVATE hdf5::hdf5 hdf5::hdf5_hl PNG::PNG stb xxHash yaml-cpp::yaml-cpp)
+  PRIVATE hdf5::hdf5 hdf5::hdf5_hl PNG::PNG GD xxHash yaml-cpp::yaml-cpp)

@@ -39,9 +39,22 @@ whorl_add_test(transform RANKS 1 2 3 4 5 6 7 8 9 10 11 12 13 LINK FFTW3
 whorl_add_test(solvers RANKS 1 2 3 4 5 LINK Whorl::solvers SOURCES
   solvers/diffusion_test.cpp solvers/navier_stokes_test.cpp solvers/reproducibility_test.cpp)
 whorl_add_test(decks RANKS 1 LINK Whorl::solvers SOURCES
-  io/colour_map_test.cpp io/deck_test.cpp options/formula_test.cpp)
-target_include_directories(decks_test PRIVATE ${PROJECT_SOURCE_DIR}/io/src)
+  app/deadline_test.cpp io/colour_map_test.cpp io/deck_test.cpp options/formula_test.cpp)
+target_include_directories(decks_test PRIVATE ${PROJECT_SOURCE_DIR}/app ${PROJECT_SOURCE_DIR}/io/src)
 whorl_add_test(checkpoint RANKS 1 2 3 4 5 SOURCES io/checkpoint_test.cpp)
+
+# Without libFuzzer, the target replays its corpus: the examples, and all that it has ever found.
+add_executable(deck_fuzzer fuzz/deck_fuzzer.cpp)
+target_link_libraries(deck_fuzzer PRIVATE Whorl::app)
+set_target_properties(deck_fuzzer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+if(WHORL_FUZZ)
+  target_link_options(deck_fuzzer PRIVATE -fsanitize=fuzzer)
+else()
+  target_sources(deck_fuzzer PRIVATE fuzz/replay.cpp)
+endif()
+file(GLOB corpus CONFIGURE_DEPENDS fuzz/corpus/* ${PROJECT_SOURCE_DIR}/inputs/*.yaml)
+add_test(NAME fuzz_corpus COMMAND deck_fuzzer ${corpus})
+set_tests_properties(fuzz_corpus PROPERTIES TIMEOUT 60)
 
 # The example is built here too, so that the linters know how to.
 add_executable(poisson EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/fftcore/example/poisson.cpp)
@@ -56,11 +69,15 @@ set_tests_properties(installed_package PROPERTIES ENVIRONMENT "${mpi_environment
 
 # The program as a user meets it, with h5py and NumPy as independent readers.
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
+add_library(faults MODULE support/faults.cpp)
+target_compile_options(faults PRIVATE -fno-sanitize=all) # it is loaded into the launcher too
+target_link_options(faults PRIVATE -fno-sanitize=all)
+target_link_libraries(faults PRIVATE ${CMAKE_DL_LIBS})
 file(GLOB scripts CONFIGURE_DEPENDS app/test_*.py)
 foreach(script IN LISTS scripts)
   cmake_path(GET script STEM name)
   string(REPLACE "test_" "app." name ${name})
   add_test(NAME ${name} COMMAND Python3::Interpreter -B -m pytest -q -p no:cacheprovider ${script})
   set_tests_properties(${name} PROPERTIES PROCESSORS 2 TIMEOUT 900 ENVIRONMENT
-    "${mpi_environment};WHORL=$<TARGET_FILE:whorl>;WHORL_LAUNCHER=${launcher_text}")
+    "${mpi_environment};WHORL=$<TARGET_FILE:whorl>;WHORL_FAULTS=$<TARGET_FILE:faults>;WHORL_LAUNCHER=${launcher_text}")
 endforeach()

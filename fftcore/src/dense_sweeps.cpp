@@ -347,7 +347,7 @@ void DenseSweeps<T>::transform_lines(T* points, T* modes, bool forward) {
     PackPointers<T> sources = targets;
     PrefetchQueue queue;
     while (const std::optional<Index> number = team.take(thread)) {
-      const Range lines = intersect({0, rows_}, {*number * kRows, (*number + 1) * kRows});
+      const Range lines = intersect(Range{0, rows_}, {*number * kRows, (*number + 1) * kRows});
       for (Index i = 0; i < std::ssize(sources); ++i)
         sources[i] = packs + i - i % kRows + std::min(i % kRows, lines.size() - 1);
       const RowTile<T> tile{thread, {sources.data()}, {targets.data()}, 0, lines, 0, queue};

@@ -1,28 +1,12 @@
 #include "canvas.hpp"
 
+#include <gdfontg.h>
 #include <png.h>
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wunused-function"
-#include <stb_easy_font.h>
-#pragma GCC diagnostic pop
 
 #include <algorithm>
 #include <stdexcept>
 
 namespace whorl::io {
-namespace {
-
-constexpr int kTextScale = 2;
-
-/// As stb_easy_font lays out the four corners of each stroke.
-struct Corner {
-  float x;
-  float y;
-  float z;
-  std::array<unsigned char, 4> colour;
-};
-
-}  // namespace
 
 Canvas::Canvas(int width, int height, Colour background)
     : width_(width),
@@ -36,19 +20,22 @@ void Canvas::fill(int left, int top, int width, int height, Colour colour) {
   }
 }
 
-void Canvas::write(int left, int top, std::string text, Colour colour) {
-  constexpr std::size_t kMostStrokes = 16;  // of one letter
-  std::vector<std::array<Corner, 4>> strokes(text.size() * kMostStrokes);
-  strokes.resize(stb_easy_font_print(0, 0, text.data(), nullptr, strokes.data(),
-                                     static_cast<int>(strokes.size() * sizeof(strokes[0]))));
-  const auto scaled = [](float length) { return static_cast<int>(length) * kTextScale; };
-  for (const auto& corners : strokes) {
-    fill(left + scaled(corners[0].x), top + scaled(corners[0].y),
-         scaled(corners[2].x - corners[0].x), scaled(corners[2].y - corners[0].y), colour);
+void Canvas::write(int left, int top, std::string_view text, Colour colour) {
+  const gdFont& font = *gdFontGetGiant();
+  const int cells = font.w * font.h;
+  for (const unsigned char letter : text) {
+    const int first = (letter - font.offset) * cells;
+    for (int cell = 0; cell < cells; ++cell) {
+      if (font.data[first + cell] != 0)
+        fill(left + cell % font.w, top + cell / font.w, 1, 1, colour);
+    }
+    left += font.w;
   }
 }
 
-int Canvas::text_width(std::string text) { return stb_easy_font_width(text.data()) * kTextScale; }
+int Canvas::text_width(std::string_view text) {
+  return static_cast<int>(text.size()) * gdFontGetGiant()->w;
+}
 
 std::string Canvas::to_png() const {
   png_image image{};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "colour_map.hpp"
@@ -11,14 +12,14 @@ namespace whorl::io {
 /// The origin is at the top left. What falls outside is dropped.
 class Canvas {
  public:
-  static constexpr int kTextHeight = 14;
+  static constexpr int kTextHeight = 15;
 
   Canvas(int width, int height, Colour background);
 
   void fill(int left, int top, int width, int height, Colour colour);
   /// ASCII only.
-  void write(int left, int top, std::string text, Colour colour);
-  static int text_width(std::string text);
+  void write(int left, int top, std::string_view text, Colour colour);
+  static int text_width(std::string_view text);
 
   std::string to_png() const;
 

@@ -1,19 +1,19 @@
 #include "io/checkpoint.hpp"
 
 #include <fmt/format.h>
-#define XXH_INLINE_ALL
-#include <xxhash.h>
 
 #include <bit>
 
 #include "batches.hpp"
+#include "checksums.hpp"
+#include "file_header.hpp"
+#include "io/field_file.hpp"
 #include "shared_file.hpp"
 
 namespace whorl::io {
 namespace {
 
 using Mode = std::complex<double>;
-static_assert(std::endian::native == std::endian::little, "checksums are of little-endian bytes");
 
 /// The numbers of a header, in the order in which they are hashed.
 struct HeaderNumbers {
@@ -36,28 +36,13 @@ CheckpointHeader deserialise(const std::string& bytes) {
 }
 
 std::uint64_t checksum(const CheckpointHeader& header) {
-  const std::string bytes = serialise(header);
-  return XXH3_64bits(bytes.data(), bytes.size());
-}
-
-// Each mode is hashed with its place as the seed, so the sum is the same for any decomposition.
-std::uint64_t checksum(const fft::Grid& grid, int component, const Box& box, const Mode* modes) {
-  std::uint64_t sum = 0;
-  for (Index z = box[2].begin; z < box[2].end; ++z) {
-    for (Index y = box[1].begin; y < box[1].end; ++y) {
-      const Index row = ((component * grid.modes(2) + z) * grid.modes(1) + y) * grid.modes(0);
-      for (Index x = box[0].begin; x < box[0].end; ++x) {
-        sum += XXH3_64bits_withSeed(modes++, sizeof(Mode), row + x);
-      }
-    }
-  }
-  return sum;
+  return checksum_of_bytes(serialise(header));
 }
 
 std::string dataset_of(const ModeField& field) { return "modes/" + field.name; }
 
 hdf5::Shape shape_of(const fft::Grid& grid, const ModeField& field) {
-  return Hyperslab::of(grid.all_modes(), grid.dimensions()).prepend(0, field.components).count;
+  return Hyperslab::of_modes(grid.all_modes(), grid.dimensions(), {0, field.components}).count;
 }
 
 /// Calls `move(component, box, slab, modes)` for each batch of a field. Returns the field's
@@ -69,9 +54,9 @@ std::uint64_t move_field(const Layout& layout, const ModeField& field, const Mov
   for (const Box& batch : batches(layout, layout.modes, sizeof(Mode))) {
     modes.resize(fft::volume(batch));
     for (int c = 0; c < field.components; ++c) {
-      move(c, batch, Hyperslab::of(batch, layout.grid.dimensions()).prepend(c, 1),
+      move(c, batch, Hyperslab::of_modes(batch, layout.grid.dimensions(), {c, c + 1}),
            std::span(modes));
-      sum += checksum(layout.grid, c, batch, modes.data());
+      sum += checksum_of_modes(layout.grid.all_modes(), c, batch, modes);
     }
   }
   return layout.communicator.wrapping_sum(sum);
@@ -83,9 +68,7 @@ std::span<double> parts_of(std::span<Mode> modes) {
 
 void lay_out(hid_t file, const Layout& layout, const CheckpointHeader& header,
              std::span<const ModeField> fields) {
-  hdf5::write_attribute(file, "format_version", kCheckpointVersion);
-  hdf5::write_attribute(file, "step", header.now.step);
-  hdf5::write_attribute(file, "time", header.now.time);
+  write_file_header(file, kCheckpointVersion, layout, header.now);
   hdf5::write_attribute(file, "dt", header.dt);
   hdf5::write_attribute(file, "origin_step", header.origin.step);
   hdf5::write_attribute(file, "origin_time", header.origin.time);
@@ -104,7 +87,21 @@ void lay_out(hid_t file, const Layout& layout, const CheckpointHeader& header,
   }
 }
 
+// They follow from their count, and so need no checksum.
+void check_mode_numbers(hid_t file) {
+  for (std::size_t axis = 0; axis < hdf5::read_list_attribute<Index>(file, "points").size();
+       ++axis) {
+    const std::vector<double> numbers =
+        hdf5::read_vector(file, fmt::format("mode_numbers/{}", "xyz"[axis % 3]));
+    for (Index i = 0, count = std::ssize(numbers); i < count; ++i) {
+      if (numbers[i] != static_cast<double>(axis == 0 || i <= count / 2 ? i : i - count))
+        throw std::runtime_error("its mode numbers are out of order");
+    }
+  }
+}
+
 CheckpointHeader read_header(hid_t file) {
+  check_mode_numbers(file);
   CheckpointHeader header{
       {hdf5::read_attribute<Index>(file, "step"), hdf5::read_attribute<double>(file, "time")},
       hdf5::read_attribute<double>(file, "dt"),
@@ -169,6 +166,18 @@ CheckpointHeader read_checkpoint_header(const Path& path, const fft::Communicato
   return deserialise(communicator.broadcast(bytes));
 }
 
+void verify_checkpoint(const Path& path, const fft::Communicator& communicator) {
+  read_checkpoint_header(path, communicator);
+  blaming_the_file(path, [&] {
+    std::optional<FieldFile> file;
+    communicator.together([&] { file.emplace(path); });
+    for (const StoredField& field : file->contents().fields) {
+      if (!file->is_sound(field, communicator))
+        throw fft::CollectiveError(field.name + " fails its checksum");
+    }
+  });
+}
+
 void read_checkpoint_modes(const Path& path, const Layout& layout,
                            std::span<const ModeField> fields) {
   blaming_the_file(path, [&] {
@@ -178,7 +187,7 @@ void read_checkpoint_modes(const Path& path, const Layout& layout,
       for (const ModeField& field : fields) {
         const hdf5::Handle dataset = hdf5::open_dataset(file, dataset_of(field));
         if (hdf5::shape_of(dataset) != shape_of(layout.grid, field) ||
-            H5Tget_class(hdf5::Handle(H5Dget_type(dataset))) != H5T_COMPOUND) {
+            hdf5::element_class(dataset) != H5T_COMPOUND) {
           throw std::runtime_error(field.name + " has the wrong shape or type");
         }
         expected.push_back(hdf5::read_attribute<std::uint64_t>(dataset, "checksum"));

@@ -29,8 +29,9 @@ struct Key {
 };
 
 bool is_identifier(const std::string& name) {
+  constexpr std::size_t kLongestName = 64;
   const auto allowed = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
-  return !name.empty() && std::isalpha(static_cast<unsigned char>(name[0])) != 0 &&
+  return name.size() <= kLongestName && std::isalpha(static_cast<unsigned char>(name[0])) != 0 &&
          std::ranges::all_of(name, allowed);
 }
 
@@ -40,8 +41,8 @@ class DeckReader {
     const DeckNode* physics = root.find("physics");
     const DeckNode* model = physics != nullptr ? physics->find("model") : nullptr;
     // Without a known model every key passes, so that the error is about the model.
-    if (model != nullptr && std::ranges::count(table, model->text, &Option::model) > 0) {
-      model_ = model->text;
+    if (model != nullptr && std::ranges::count(table, as_word(model->text), &Option::model) > 0) {
+      model_ = as_word(model->text);
     }
     for (const Option& option : table) {
       if (model_.empty() || option.model.empty() || option.model == model_)
@@ -88,7 +89,7 @@ class DeckReader {
         read_entry(entry, key.child(entry.key, "*"));
       } else {
         throw DeckError(entry.key_place, fmt::format("'{}' is no valid name; use a letter and then "
-                                                     "letters, digits or underscores",
+                                                     "up to 63 letters, digits or underscores",
                                                      entry.key));
       }
     }
@@ -106,7 +107,7 @@ class DeckReader {
                       fmt::format("'{}' must be a block, such as {{{}: ...}}", key.actual,
                                   names.front() == "*" ? "name" : names.front()));
     } else if (std::ranges::count(names, "kind") > 0 && node.kind == Kind::scalar &&
-               is_identifier(node.text)) {
+               is_identifier(as_word(node.text))) {
       throw DeckError(node.place,
                       fmt::format("'{}' cannot be a bare word; did you mean {{kind: {}}}?",
                                   key.actual, node.text));
@@ -128,6 +129,8 @@ class DeckReader {
       if (name.find('.') != std::string::npos) return "in a deck, nest blocks in place of dots";
       return fmt::format("it belongs to the model {}, not {}", option.model, model_);
     }
+    // In {dt: 0,001} the comma ends the value, and the rest becomes a key.
+    if (name.find_first_of("0123456789") == 0) return "the decimal mark is '.', not ','";
     if (name.find(':') != std::string::npos) return "put a space after the ':'";
     if (options::closest(name, names_in(block)).empty()) {
       const auto misplaced = [&](const Option& option) { return option.key.ends_with("." + name); };

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cmath>
 #include <stdexcept>
 
@@ -37,8 +38,8 @@ class ValueReader {
   options::Setting read(const DeckNode& node) const {
     options::Setting setting{.key = key_, .values = {}, .place = node.key_place};
     const options::ListSize size = option_.list;
-    if (node.kind == Kind::scalar && std::ranges::count(option_.words, node.text) > 0) {
-      setting.values.emplace_back(node.text);
+    if (node.kind == Kind::scalar && std::ranges::count(option_.words, as_word(node.text)) > 0) {
+      setting.values.emplace_back(as_word(node.text));
     } else if (node.kind == Kind::list && size.most > 0) {
       if (std::ssize(node.children) < size.fewest) refuse(node);
       if (std::ssize(node.children) > size.most)
@@ -71,15 +72,23 @@ class ValueReader {
       case Type::block: return read_switch(node);
       case Type::word: refuse(node);
       case Type::duration:
-        if (!options::parse_duration(node.text)) refuse(node);
+        if (const auto seconds = options::parse_duration(node.text);
+            !seconds || !option_.bounds.contains(*seconds)) {
+          refuse(node, seconds ? "that is no time at all" : "");
+        }
         break;
       case Type::formula: evaluate(node, 3); break;
-      case Type::text: break;
+      case Type::text:
+        if (std::ranges::any_of(node.text, [](unsigned char c) { return std::iscntrl(c) != 0; }))
+          refuse(node, "it has a control character; in double quotes, '\\' starts an escape");
+        break;
     }
     return node.text;
   }
 
   double evaluate(const DeckNode& node, int dimensions) const {
+    if (is_among(as_word(node.text), {".nan", ".inf", "+.inf", "_.inf", "nan", "inf", "_inf"}))
+      refuse(node, "that is not finite");
     try {
       return options::Formula(node.text, dimensions)();
     } catch (const std::invalid_argument& error) {
@@ -104,8 +113,8 @@ class ValueReader {
 
   bool read_switch(const DeckNode& node) const {
     if (option_.fallback.empty()) refuse(node);
-    if (is_among(node.text, {"true", "True", "TRUE", "on", "yes"})) return true;
-    if (is_among(node.text, {"false", "False", "FALSE", "off", "no"})) return false;
+    if (is_among(as_word(node.text), {"true", "on", "yes"})) return true;
+    if (is_among(as_word(node.text), {"false", "off", "no"})) return false;
     refuse(node);
   }
 
@@ -114,6 +123,12 @@ class ValueReader {
 };
 
 }  // namespace
+
+std::string as_word(std::string text) {
+  for (char& c : text)
+    c = c == '-' || c == ' ' ? '_' : static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return text;
+}
 
 options::Setting read_value(const DeckNode& node, const std::string& key,
                             const options::Option& option) {

@@ -7,6 +7,9 @@
 
 namespace whorl::io {
 
+/// "Navier-Stokes" and "navier stokes" give "navier_stokes".
+std::string as_word(std::string text);
+
 /// Throws options::DeckError at the entry that is at fault.
 options::Setting read_value(const DeckNode& node, const std::string& key,
                             const options::Option& option);

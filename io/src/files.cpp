@@ -2,12 +2,12 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #include <array>
 #include <cerrno>
 #include <system_error>
+#include <tuple>
 
 namespace whorl::io {
 namespace {
@@ -52,7 +52,7 @@ class Descriptor {
 
 }  // namespace
 
-std::string read_file(const Path& path) {
+std::string read_file(const Path& path, std::size_t enough) {
   const Descriptor file(path, O_RDONLY, "read");
   std::string contents;
   std::array<char, 1 << 16> block{};
@@ -60,11 +60,16 @@ std::string read_file(const Path& path) {
     if (size < 0 && errno == EINTR) continue;
     file.check(size);
     contents.append(block.data(), size);
+    if (contents.size() > enough) break;
   }
   return contents;
 }
 
 void require_readable(const Path& path) { const Descriptor file(path, O_RDONLY, "read"); }
+
+void require_writable(const Path& path) {
+  if (access(path.c_str(), W_OK) < 0) fail("write", path, errno);
+}
 
 Path partial_path(const Path& path) { return Path(path) += kPartialSuffix; }
 
@@ -89,34 +94,43 @@ void replace_file(const Path& path, std::string_view contents) try {
 }
 
 void append_to_file(const Path& path, std::string_view contents) {
-  Descriptor(path, O_WRONLY | O_APPEND, "write").write_all(contents);
+  const Descriptor file(path, O_WRONLY | O_APPEND, "write");
+  const off_t size = lseek(file.number(), 0, SEEK_END);
+  try {
+    file.write_all(contents);
+  } catch (const std::system_error&) {
+    std::ignore = ftruncate(file.number(), size);
+    throw;
+  }
 }
 
-void reserve_blocks([[maybe_unused]] const Path& path) {
-#ifdef __linux__
+void try_a_write(const Path& path) {
+  const Descriptor file(partial_path(path), O_WRONLY | O_CREAT, "write");
+  unlink(partial_path(path).c_str());
+  file.write_all(std::string(1 << 16, '.'));
+  file.check(fsync(file.number()));
+}
+
+void reserve_blocks(const Path& path) {
   const Descriptor file(path, O_WRONLY, "write");
   // Not posix_fallocate, which writes every block where the file system cannot reserve them.
   const int result = fallocate(file.number(), 0, 0, static_cast<off_t>(file_size(path)));
   if (result < 0 && (errno == ENOSPC || errno == EDQUOT || errno == EFBIG)) file.check(result);
-#endif
 }
 
-DirectoryLock::DirectoryLock(const Path& path)
-    : descriptor_(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)) {
-  if (descriptor_ >= 0 && flock(descriptor_, LOCK_EX | LOCK_NB) < 0 && errno == EWOULDBLOCK) {
-    close(descriptor_);
-    throw std::runtime_error(path.string() + " is in use by another run");
-  }
-}
-
-DirectoryLock::~DirectoryLock() {
-  if (descriptor_ >= 0) close(descriptor_);
+void start_writeback(const Path& path) {
+  const int file = open(path.c_str(), O_WRONLY | O_CLOEXEC);
+  if (file < 0) return;
+  sync_file_range(file, 0, 0, SYNC_FILE_RANGE_WRITE);
+  close(file);
 }
 
 void make_directories(const Path& path) {
   std::error_code error;
-  create_directories(path, error);
+  const bool created = create_directories(path, error);
   if (error) fail("create", path, error.value());
+  // Or a power cut could take the folder, and with it a checkpoint that was synced.
+  if (created && access((path / "..").c_str(), R_OK) == 0) sync_file(path / "..");
 }
 
 }  // namespace whorl::io

@@ -2,37 +2,11 @@
 
 #include <fmt/format.h>
 
-#include <cstdlib>
+#include <algorithm>
 #include <stdexcept>
 #include <string_view>
 
-#include "io/libraries.hpp"
-
-namespace whorl::io {
-
-void configure_libraries() {
-  // Before 4.1.7, Open MPI's own MPI-IO can silently corrupt parallel HDF5 files. A low priority
-  // hands the work to ROMIO; the other two settings are the way round where ROMIO was not built.
-#if defined(OPEN_MPI) && \
-    OMPI_MAJOR_VERSION * 10000 + OMPI_MINOR_VERSION * 100 + OMPI_RELEASE_VERSION < 40107
-  setenv("OMPI_MCA_io_ompio_priority", "1", 0);
-  setenv("OMPI_MCA_fcoll", "^vulcan", 0);
-  setenv("OMPI_MCA_fbtl_posix_read_datasieving", "0", 0);
-#endif
-  // Many parallel file systems have no locks, and a file is renamed into sight only when whole.
-  setenv("HDF5_USE_FILE_LOCKING", "FALSE", 0);
-  // HDF5 crashes while shutting down if a file once failed to close. Starting it before MPI keeps
-  // MPI_Finalize from shutting it down either.
-  H5dont_atexit();
-  H5open();
-  H5Eset_auto(H5E_DEFAULT, nullptr, nullptr);
-}
-
-std::string hdf5_version() {
-  return fmt::format("{}.{}.{}", H5_VERS_MAJOR, H5_VERS_MINOR, H5_VERS_RELEASE);
-}
-
-namespace hdf5 {
+namespace whorl::io::hdf5 {
 namespace {
 
 template <class V>
@@ -75,16 +49,26 @@ void check(std::int64_t result) {
 }
 
 Handle create_file(const Path& path) {
+  constexpr unsigned kMostAttributes = 64;  // before they move to a heap, which has slack too
   const Handle access(H5Pcreate(H5P_FILE_ACCESS));
   // The 1.8 format is the oldest whose metadata carries checksums.
   check(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));
+  // No slack between objects, so that no byte of a checkpoint escapes the checks.
+  check(H5Pset_meta_block_size(access, 0));
+  check(H5Pset_small_data_block_size(access, 0));
   const Handle creation(H5Pcreate(H5P_FILE_CREATE));
+  check(H5Pset_attr_phase_change(creation, kMostAttributes, kMostAttributes));
   check(H5Pset_obj_track_times(creation, false));
   return Handle(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, creation, access));
 }
 
 Handle open_file(const Path& path, bool writable) {
-  return Handle(H5Fopen(path.c_str(), writable ? H5F_ACC_RDWR : H5F_ACC_RDONLY, H5P_DEFAULT));
+  constexpr std::size_t kChunkCacheBytes = 64 << 20;
+  constexpr std::size_t kChunkCacheSlots = 10'007;
+  const Handle access(H5Pcreate(H5P_FILE_ACCESS));
+  // Files are read a few rows at a time, and h5py's chunks span many planes.
+  check(H5Pset_cache(access, 0, kChunkCacheSlots, kChunkCacheBytes, 1));
+  return Handle(H5Fopen(path.c_str(), writable ? H5F_ACC_RDWR : H5F_ACC_RDONLY, access));
 }
 
 Handle real_type(bool single_precision) {
@@ -99,13 +83,20 @@ Handle complex_type(bool single_precision) {
   return type;
 }
 
-Handle create_dataset(hid_t file, const std::string& name, hid_t type, const Shape& shape) {
+Handle create_dataset(hid_t file, const std::string& name, hid_t type, const Shape& shape,
+                      const Compression& compression) {
   const Handle space(H5Screate_simple(static_cast<int>(shape.size()), shape.data(), nullptr));
   const Handle link(H5Pcreate(H5P_LINK_CREATE));
   check(H5Pset_create_intermediate_group(link, 1));
   const Handle creation(H5Pcreate(H5P_DATASET_CREATE));
   check(H5Pset_alloc_time(creation, H5D_ALLOC_TIME_EARLY));
-  check(H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER));
+  if (compression.level > 0) {
+    check(H5Pset_chunk(creation, static_cast<int>(shape.size()), compression.chunk.data()));
+    check(H5Pset_shuffle(creation));
+    check(H5Pset_deflate(creation, compression.level));
+  } else {
+    check(H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER));
+  }
   check(H5Pset_obj_track_times(creation, false));
   return Handle(H5Dcreate2(file, name.c_str(), type, space, link, creation, H5P_DEFAULT));
 }
@@ -127,7 +118,21 @@ int element_size(hid_t dataset) {
   return static_cast<int>(H5Tget_size(Handle(H5Dget_type(dataset))));
 }
 
-std::vector<std::string> names_in(hid_t group) {
+H5T_class_t element_class(hid_t dataset) { return H5Tget_class(Handle(H5Dget_type(dataset))); }
+
+bool is_deflated(hid_t dataset) {
+  const Handle creation(H5Dget_create_plist(dataset));
+  return H5Pget_filter_by_id2(creation, H5Z_FILTER_DEFLATE, nullptr, nullptr, nullptr, 0, nullptr,
+                              nullptr) >= 0;
+}
+
+bool has_link(hid_t group, const std::string& name) {
+  const htri_t found = H5Lexists(group, name.c_str(), H5P_DEFAULT);
+  check(found);
+  return found > 0;
+}
+
+std::vector<std::string> datasets_in(hid_t group) {
   std::vector<std::string> names;
   const auto collect = [](hid_t /*group*/, const char* name, const H5L_info_t* /*info*/,
                           void* list) {
@@ -135,7 +140,47 @@ std::vector<std::string> names_in(hid_t group) {
     return herr_t{0};
   };
   check(H5Literate(group, H5_INDEX_NAME, H5_ITER_INC, nullptr, collect, &names));
+  std::erase_if(names, [&](const std::string& name) {
+    return H5Oexists_by_name(group, name.c_str(), H5P_DEFAULT) == 0 ||  // a dangling link
+           H5Iget_type(Handle(H5Oopen(group, name.c_str(), H5P_DEFAULT))) != H5I_DATASET;
+  });
   return names;
+}
+
+Hyperslab Hyperslab::of(const fft::Box& box, int dimensions) {
+  Hyperslab slab;
+  for (int axis = dimensions - 1; axis >= 0; --axis) {
+    slab.start.push_back(box[axis].begin);
+    slab.count.push_back(box[axis].size());
+  }
+  return slab;
+}
+
+Hyperslab Hyperslab::of_points(const fft::Box& box, int dimensions, int components) {
+  Hyperslab slab = of(box, dimensions);
+  if (components == 1) return slab;
+  slab.start.push_back(0);
+  slab.count.push_back(components);
+  return slab;
+}
+
+Hyperslab Hyperslab::of_modes(const fft::Box& box, int dimensions, fft::Range components) {
+  Hyperslab slab = of(box, dimensions);
+  slab.start.insert(slab.start.begin(), components.begin);
+  slab.count.insert(slab.count.begin(), components.size());
+  return slab;
+}
+
+Handle Hyperslab::in_memory() const {
+  return Handle(H5Screate_simple(static_cast<int>(count.size()), count.data(), nullptr));
+}
+
+Handle Hyperslab::in_file(hid_t dataset) const {
+  Handle space(H5Dget_space(dataset));
+  check(std::ranges::count(count, 0) > 0 ? H5Sselect_none(space)
+                                         : H5Sselect_hyperslab(space, H5S_SELECT_SET, start.data(),
+                                                               nullptr, count.data(), nullptr));
+  return space;
 }
 
 template <class V>
@@ -143,6 +188,15 @@ Handle write_vector(hid_t file, const std::string& name, const std::vector<V>& v
   Handle dataset = create_dataset(file, name, native_type<V>(), {values.size()});
   check(H5Dwrite(dataset, native_type<V>(), H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()));
   return dataset;
+}
+
+std::vector<double> read_vector(hid_t file, const std::string& name) {
+  const Handle dataset = open_dataset(file, name);
+  const Shape shape = shape_of(dataset);
+  if (shape.size() != 1) throw std::runtime_error(name + " is not a list of numbers");
+  std::vector<double> values(shape.front());
+  check(H5Dread(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()));
+  return values;
 }
 
 void write_text(hid_t file, const std::string& name, const std::string& text) {
@@ -179,6 +233,28 @@ V read_attribute(hid_t object, const char* name) {
   return value;
 }
 
+template <class V>
+void write_list_attribute(hid_t object, const char* name, const std::vector<V>& values) {
+  const hsize_t size = values.size();
+  const Handle attribute(H5Acreate2(object, name, native_type<V>(),
+                                    Handle(H5Screate_simple(1, &size, nullptr)), H5P_DEFAULT,
+                                    H5P_DEFAULT));
+  check(H5Awrite(attribute, native_type<V>(), values.data()));
+}
+
+template <class V>
+std::vector<V> read_list_attribute(hid_t object, const char* name) {
+  if (H5Aexists(object, name) == 0) return {};
+  const Handle attribute(H5Aopen(object, name, H5P_DEFAULT));
+  std::vector<V> values(H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute))));
+  check(H5Aread(attribute, native_type<V>(), values.data()));
+  return values;
+}
+
+template void write_list_attribute(hid_t, const char*, const std::vector<double>&);
+template void write_list_attribute(hid_t, const char*, const std::vector<std::int64_t>&);
+template std::vector<double> read_list_attribute(hid_t, const char*);
+template std::vector<std::int64_t> read_list_attribute(hid_t, const char*);
 template Handle write_vector(hid_t, const std::string&, const std::vector<double>&);
 template Handle write_vector(hid_t, const std::string&, const std::vector<std::int64_t>&);
 template void write_attribute(hid_t, const char*, double);
@@ -188,5 +264,4 @@ template double read_attribute(hid_t, const char*);
 template std::int64_t read_attribute(hid_t, const char*);
 template std::uint64_t read_attribute(hid_t, const char*);
 
-}  // namespace hdf5
-}  // namespace whorl::io
+}  // namespace whorl::io::hdf5

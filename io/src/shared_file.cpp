@@ -1,69 +1,78 @@
 #include "shared_file.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <system_error>
+
+#include "guarded_write.hpp"
 
 namespace whorl::io {
 
 using hdf5::check;
 using hdf5::Handle;
 
-Hyperslab Hyperslab::of(const Box& box, int dimensions) {
-  Hyperslab slab;
-  for (int axis = 0; axis < dimensions; ++axis) slab.prepend(box[axis].begin, box[axis].size());
-  return slab;
-}
+namespace {
 
-Hyperslab& Hyperslab::prepend(hsize_t first, hsize_t size) {
-  start.insert(start.begin(), first);
-  count.insert(count.begin(), size);
-  return *this;
-}
+// ROMIO takes all before a ':' for the name of a file system, so such a folder gets another name.
+class Alias {
+ public:
+  explicit Alias(Path path) : path_(std::move(path)) {
+    if (path_.string().find(':') == std::string::npos) return;
+    folder_ = open(path_.parent_path().c_str(), O_PATH | O_CLOEXEC);
+    if (folder_ >= 0) path_ = fmt::format("/proc/self/fd/{}", folder_) / path_.filename();
+  }
+  Alias(const Alias&) = delete;
+  Alias& operator=(const Alias&) = delete;
+  ~Alias() {
+    if (folder_ >= 0) ::close(folder_);
+  }
 
-Hyperslab& Hyperslab::append(hsize_t first, hsize_t size) {
-  start.push_back(first);
-  count.push_back(size);
-  return *this;
-}
+  const char* c_str() const { return path_.c_str(); }
+
+ private:
+  Path path_;
+  int folder_ = -1;
+};
+
+}  // namespace
 
 struct SharedFile::Transfer {
   Handle dataset;
-  Handle type;
+  Handle type;  ///< the file's: a conversion would turn collective I/O off
   Handle in_memory;
   Handle in_file;
   Handle properties;
-  bool single_precision = false;
+  int bytes = 0;  ///< of one real number
 };
 
 SharedFile::SharedFile(const fft::Communicator& communicator, const Path& path, bool writable)
-    : communicator_(communicator), writable_(writable) {
-  communicator.together([&] {
+    : communicator_(communicator), path_(path), writable_(writable) {
+  const auto open = [&] {
     const Handle access(H5Pcreate(H5P_FILE_ACCESS));
     if (communicator.size() > 1)
       check(H5Pset_fapl_mpio(access, communicator.handle(), MPI_INFO_NULL));
-    file_ = Handle(H5Fopen(path.c_str(), writable ? H5F_ACC_RDWR : H5F_ACC_RDONLY, access));
-  });
+    file_ = Handle(H5Fopen(Alias(path).c_str(), writable ? H5F_ACC_RDWR : H5F_ACC_RDONLY, access));
+  };
+  writable ? guarded_write(communicator_, path_, open) : communicator.together(open);
+}
+
+SharedFile::~SharedFile() {
+  if (writable_) file_.abandon();
 }
 
 SharedFile::Transfer SharedFile::prepare(const std::string& dataset, const Hyperslab& slab) const {
   Transfer transfer;
   communicator_.together([&] {
     transfer.dataset = hdf5::open_dataset(file_, dataset);
-    const bool complex = H5Tget_class(Handle(H5Dget_type(transfer.dataset))) == H5T_COMPOUND;
-    // Memory must have the file's precision: a conversion would turn collective I/O off.
-    transfer.single_precision = hdf5::element_size(transfer.dataset) == (complex ? 8 : 4);
-    transfer.type = (complex ? hdf5::complex_type : hdf5::real_type)(transfer.single_precision);
-    transfer.in_memory =
-        Handle(H5Screate_simple(static_cast<int>(slab.count.size()), slab.count.data(), nullptr));
-    transfer.in_file = Handle(H5Dget_space(transfer.dataset));
-    if (std::ranges::count(slab.count, 0) > 0) {
-      check(H5Sselect_none(transfer.in_file));
-    } else {
-      check(H5Sselect_hyperslab(transfer.in_file, H5S_SELECT_SET, slab.start.data(), nullptr,
-                                slab.count.data(), nullptr));
-    }
+    transfer.type = Handle(H5Dget_type(transfer.dataset));
+    const bool complex = H5Tget_class(transfer.type) == H5T_COMPOUND;
+    transfer.bytes = hdf5::element_size(transfer.dataset) / (complex ? 2 : 1);
+    if (complex) transfer.type = hdf5::complex_type(transfer.bytes == sizeof(float));
+    transfer.in_memory = slab.in_memory();
+    transfer.in_file = slab.in_file(transfer.dataset);
     transfer.properties = Handle(H5Pcreate(H5P_DATASET_XFER));
     if (communicator_.size() > 1)
       check(H5Pset_dxpl_mpio(transfer.properties, H5FD_MPIO_COLLECTIVE));
@@ -73,26 +82,37 @@ SharedFile::Transfer SharedFile::prepare(const std::string& dataset, const Hyper
 
 void SharedFile::write(const std::string& dataset, const Hyperslab& slab,
                        std::span<const double> values) {
-  const Transfer t = prepare(dataset, slab);
-  if (t.single_precision) narrow_.assign(values.begin(), values.end());
-  const void* data = t.single_precision ? static_cast<const void*>(narrow_.data()) : values.data();
-  communicator_.together(
-      [&] { check(H5Dwrite(t.dataset, t.type, t.in_memory, t.in_file, t.properties, data)); });
+  Transfer t = prepare(dataset, slab);
+  const auto narrowed = [&](auto& buffer) -> const void* {
+    buffer.assign(values.begin(), values.end());
+    return buffer.data();
+  };
+  const void* data = values.data();
+  if (t.bytes == sizeof(float)) data = narrowed(narrow_);
+  if (t.bytes == sizeof(std::int16_t)) data = narrowed(packed_);
+  const double nothing = 0;  // the filters refuse a null pointer, even from an empty rank
+  if (values.empty()) data = &nothing;
+  guarded_write(communicator_, path_, [&] {
+    check(H5Dwrite(t.dataset, t.type, t.in_memory, t.in_file, t.properties, data));
+    t.dataset.close();  // compressed chunks may be written only now
+  });
+  start_writeback(path_);
 }
 
 void SharedFile::read(const std::string& dataset, const Hyperslab& slab, std::span<double> values) {
   const Transfer t = prepare(dataset, slab);
-  narrow_.resize(t.single_precision ? values.size() : 0);
-  void* data = t.single_precision ? static_cast<void*>(narrow_.data()) : values.data();
+  narrow_.resize(t.bytes == sizeof(float) ? values.size() : 0);
+  void* data = t.bytes == sizeof(float) ? static_cast<void*>(narrow_.data()) : values.data();
   communicator_.together(
       [&] { check(H5Dread(t.dataset, t.type, t.in_memory, t.in_file, t.properties, data)); });
   std::ranges::copy(narrow_, values.begin());
 }
 
 void SharedFile::close() {
+  if (!writable_) return communicator_.together([&] { file_.close(); });
   // The root's own sync does not reach what other nodes have cached.
-  if (writable_) communicator_.together([&] { check(H5Fflush(file_, H5F_SCOPE_LOCAL)); });
-  communicator_.together([&] { file_.close(); });
+  guarded_write(communicator_, path_, [&] { check(H5Fflush(file_, H5F_SCOPE_LOCAL)); });
+  guarded_write(communicator_, path_, [&] { file_.close(); });
 }
 
 void write_shared_file(const fft::Communicator& communicator, const Path& path,
@@ -124,13 +144,12 @@ void write_shared_file(const fft::Communicator& communicator, const Path& path,
     fill(file);
     file.close();
     on_root([&] {
-      if (finish) edit(hdf5::open_file(partial, true), finish);
+      edit(hdf5::open_file(partial, true), finish);
       publish(path);
     });
   } catch (const fft::CollectiveError& error) {
-    std::error_code ignored;
-    if (communicator.is_root()) remove(partial, ignored);
-    throw fft::CollectiveError(fmt::format("cannot write {}: {}", path.string(), error.what()));
+    if (communicator.is_root()) discard(partial);
+    throw fft::CollectiveError(cannot_write(partial, error.what()));
   }
 }
 

@@ -9,22 +9,19 @@
 
 namespace whorl::io {
 
-/// A part of a dataset.
-struct Hyperslab {
-  hdf5::Shape start;
-  hdf5::Shape count;
-
-  /// As [z][y][x], without the axes that the grid lacks.
-  static Hyperslab of(const Box& box, int dimensions);
-  Hyperslab& prepend(hsize_t first, hsize_t size);
-  Hyperslab& append(hsize_t first, hsize_t size);
-};
+using hdf5::Hyperslab;
 
 /// Every function is collective and fails on all ranks alike, with a CollectiveError that gives the
 /// cause. Values are doubles in memory, whatever the dataset holds; a complex one takes two.
+/// guarded_write() has the one exception.
 class SharedFile {
  public:
   SharedFile(const fft::Communicator& communicator, const Path& path, bool writable);
+  SharedFile(const SharedFile&) = delete;
+  SharedFile& operator=(const SharedFile&) = delete;
+  /// Abandons a writable file that was not closed: its flush could fail on some ranks, and hang the
+  /// rest.
+  ~SharedFile();
 
   void write(const std::string& dataset, const Hyperslab& slab, std::span<const double> values);
   void read(const std::string& dataset, const Hyperslab& slab, std::span<double> values);
@@ -36,17 +33,19 @@ class SharedFile {
   Transfer prepare(const std::string& dataset, const Hyperslab& slab) const;
 
   fft::Communicator communicator_;
+  Path path_;
   bool writable_;
   hdf5::Handle file_;
   std::vector<float> narrow_;
+  std::vector<std::int16_t> packed_;
 };
 
 /// Collective. Writes a file in three steps and then publishes it. The root alone makes all
-/// metadata, in `lay_out` and `finish` (which may be empty), so that no rank can fail between two
+/// metadata, in `lay_out` and `finish`, so that no rank can fail between two
 /// collective calls of HDF5; in `fill` every rank writes its data.
 void write_shared_file(const fft::Communicator& communicator, const Path& path,
                        const std::function<void(hid_t)>& lay_out,
                        const std::function<void(SharedFile&)>& fill,
-                       const std::function<void(hid_t)>& finish = {});
+                       const std::function<void(hid_t)>& finish);
 
 }  // namespace whorl::io

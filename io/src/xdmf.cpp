@@ -2,53 +2,93 @@
 
 #include <fmt/format.h>
 
+#include <cctype>
+
 namespace whorl::io {
 namespace {
 
-// XDMF lists axes as z y x. Every grid is given three, because ParaView would put a 2D mesh in the
-// y-z plane.
-std::string mesh(const Layout& layout, const std::string& shape) {
-  return fmt::format(R"(        <Topology TopologyType="3DCoRectMesh" Dimensions="{}"/>
-        <Geometry GeometryType="ORIGIN_DXDYDZ">
-          <DataItem Format="XML" NumberType="Float" Precision="8" Dimensions="3">0 0 0</DataItem>
-          <DataItem Format="XML" NumberType="Float" Precision="8" Dimensions="3">{} {} {}</DataItem>
-        </Geometry>
-)",
-                     shape, layout.coordinate(2, 1), layout.coordinate(1, 1),
-                     layout.coordinate(0, 1));
+/// XDMF lists axes as z y x. Every mesh is given three, because ParaView would put a 2D mesh in the
+/// y-z plane.
+struct Mesh {
+  explicit Mesh(const FileContents& snapshot) {
+    for (std::size_t axis = 0; axis < snapshot.points.size(); ++axis) {
+      const std::vector<double>& at = snapshot.coordinates[axis];
+      if (at.empty()) throw std::runtime_error("it has no coordinates");
+      shape[2 - axis] = std::ssize(at);
+      origin[2 - axis] = at[0];
+      spacing[2 - axis] = at.size() > 1 ? at[1] - at[0] : snapshot.length[axis];
+    }
+  }
+
+  std::array<Index, 3> shape{1, 1, 1};
+  std::array<double, 3> origin{};
+  std::array<double, 3> spacing{1, 1, 1};
+};
+
+// Users add things of their own to these files, under any name.
+bool belongs_on(const Mesh& mesh, Index dimensions, const StoredField& field) {
+  const auto plain = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
+  const Index extra_axes = std::ssize(field.shape) - dimensions;
+  return std::ranges::all_of(field.name, plain) && (extra_axes == 0 || extra_axes == 1) &&
+         std::equal(mesh.shape.end() - dimensions, mesh.shape.end(), field.shape.begin()) &&
+         (field.type == "float64" || field.type == "float32" ||
+          (field.type == "int16" && field.packing));
 }
 
-std::string attribute(const SnapshotEntry::Field& field, const std::string& shape,
-                      const Path& file) {
-  const bool vector = field.components > 1;
-  return fmt::format(R"(        <Attribute Name="{0}" AttributeType="{1}" Center="Node">
-          <DataItem Format="HDF" NumberType="Float" Precision="{2}" Dimensions="{3}">{4}:/{0}</DataItem>
-        </Attribute>
-)",
-                     field.name, vector ? "Vector" : "Scalar", field.bytes,
-                     vector ? fmt::format("{} {}", shape, field.components) : shape, file.string());
+std::string data_item(const StoredField& field, const std::string& shape, const Path& file) {
+  const char* number = field.type == "float64"   ? R"("Float" Precision="8")"
+                       : field.type == "float32" ? R"("Float" Precision="4")"
+                                                 : R"("Int" Precision="2")";
+  const std::string stored =
+      fmt::format(R"(<DataItem Format="HDF" NumberType={} Dimensions="{}">{}:/{}</DataItem>)",
+                  number, shape, file.string(), field.name);
+  if (!field.packing) return stored;
+  return fmt::format(R"(<DataItem ItemType="Function" Function="$0 * $1 + $2" Dimensions="{}">
+            {}
+            <DataItem Format="XML" NumberType="Float" Precision="8" Dimensions="1">{}</DataItem>
+            <DataItem Format="XML" NumberType="Float" Precision="8" Dimensions="1">{}</DataItem>
+          </DataItem>)",
+                     shape, stored, field.packing->scale, field.packing->offset);
 }
 
 }  // namespace
 
-std::string make_xdmf(const Layout& layout, const StepFolder& folder,
-                      const std::map<Index, SnapshotEntry>& entries) {
-  const fft::Grid& grid = layout.grid;
-  const std::string shape = fmt::format("{} {} {}", grid.points(2), grid.points(1), grid.points(0));
+std::string xdmf_entry(const FileContents& snapshot, const Path& file) {
+  if (snapshot.kind != FileContents::Kind::snapshot) throw std::runtime_error("it is no snapshot");
+  const Mesh mesh(snapshot);
+  const Index dimensions = std::ssize(snapshot.points);
+  const std::string shape = fmt::format("{}", fmt::join(mesh.shape, " "));
+  std::string text = fmt::format(R"(      <Grid Name="fields" GridType="Uniform">
+        <Time Value="{}"/>
+        <Topology TopologyType="3DCoRectMesh" Dimensions="{}"/>
+        <Geometry GeometryType="ORIGIN_DXDYDZ">
+          <DataItem Format="XML" NumberType="Float" Precision="8" Dimensions="3">{}</DataItem>
+          <DataItem Format="XML" NumberType="Float" Precision="8" Dimensions="3">{}</DataItem>
+        </Geometry>
+)",
+                                 snapshot.moment.time, shape, fmt::join(mesh.origin, " "),
+                                 fmt::join(mesh.spacing, " "));
+  for (const StoredField& field : snapshot.fields) {
+    if (!belongs_on(mesh, dimensions, field)) continue;
+    const bool vector = std::ssize(field.shape) > dimensions;
+    text += fmt::format(
+        R"(        <Attribute Name="{}" AttributeType="{}" Center="Node">
+          {}
+        </Attribute>
+)",
+        field.name, vector ? "Vector" : "Scalar",
+        data_item(field, vector ? fmt::format("{} {}", shape, field.shape.back()) : shape, file));
+  }
+  return text + "      </Grid>\n";
+}
+
+std::string xdmf_index(const std::map<Index, std::string>& entries) {
   std::string text = R"(<?xml version="1.0"?>
 <Xdmf Version="3.0">
   <Domain>
     <Grid Name="snapshots" GridType="Collection" CollectionType="Temporal">
 )";
-  for (const auto& [step, entry] : entries) {
-    const Path file = folder.path.filename() / folder.file(step).filename();
-    text += fmt::format(
-        "      <Grid Name=\"fields\" GridType=\"Uniform\">\n        <Time Value=\"{}\"/>\n",
-        entry.moment.time);
-    text += mesh(layout, shape);
-    for (const SnapshotEntry::Field& field : entry.fields) text += attribute(field, shape, file);
-    text += "      </Grid>\n";
-  }
+  for (const auto& [step, entry] : entries) text += entry;
   return text + "    </Grid>\n  </Domain>\n</Xdmf>\n";
 }
 

@@ -4,12 +4,14 @@
 #include <map>
 #include <string>
 
-#include "io/snapshots.hpp"
+#include "io/field_file.hpp"
 
 namespace whorl::io {
 
-/// File names are relative to the directory that holds `folder`.
-std::string make_xdmf(const Layout& layout, const StepFolder& folder,
-                      const std::map<Index, SnapshotEntry>& entries);
+/// The lines for one snapshot, which the index will find at `file`. Throws std::runtime_error if it
+/// is no snapshot.
+std::string xdmf_entry(const FileContents& snapshot, const Path& file);
+
+std::string xdmf_index(const std::map<Index, std::string>& entries);
 
 }  // namespace whorl::io

@@ -32,12 +32,24 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
   return cost[a.size()][b.size()];
 }
 
+// Messages quote the deck, whose text could break the line or steer a terminal.
+std::string one_line(std::string text) {
+  std::ranges::replace(text, '\n', ' ');
+  std::ranges::replace_if(
+      text, [](unsigned char c) { return std::iscntrl(c) != 0; }, '?');
+  return text;
+}
+
 }  // namespace
+
+DeckError::DeckError(const std::string& place, const std::string& problem)
+    : std::runtime_error(one_line(place + ": " + problem)) {}
 
 std::string closest(std::string_view word, std::span<const std::string> candidates) {
   std::string best;
   std::size_t best_distance = word.size();
   for (const std::string& candidate : candidates) {
+    if (word.size() > 2 * candidate.size() + 1) continue;
     const std::size_t distance = edit_distance(word, candidate);
     const bool close = distance <= (std::max(word.size(), candidate.size()) + 1) / 3;
     if (close && distance < best_distance) {

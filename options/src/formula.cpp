@@ -59,6 +59,9 @@ void check_words(const std::string& text, int dimensions) {
           "it has a character that is not ASCII, such as a typographic dash or space");
     } else if (text[start] == '=') {
       throw std::invalid_argument("compare with '==', not '='");
+    } else if (std::string_view(" +-*/^(),<>&|?:").find(text[start]) == std::string::npos) {
+      throw std::invalid_argument(
+          fmt::format("unexpected '{}'", text[start] == 0 ? '?' : text[start]));
     }
   }
 }
@@ -74,6 +77,16 @@ void check_comparisons(const std::string& text) {
     if (compared.back()) throw std::invalid_argument("write 'a < x && x < b' for 'a < x < b'");
     compared.back() = true;
   }
+}
+
+// Fortran writes 1.0e-3 as 1.0d-3.
+std::string with_e_exponents(std::string text) {
+  for (std::size_t i = 1; i < text.size(); ++i) {
+    if ((text[i] != 'd' && text[i] != 'D') || !(is_digit(text[i - 1]) || text[i - 1] == '.'))
+      continue;
+    if (is_digit(text[text[i + 1] == '+' || text[i + 1] == '-' ? i + 2 : i + 1])) text[i] = 'e';
+  }
+  return text;
 }
 
 // muParser refuses "sin (x)" and line breaks, both of which people type.
@@ -94,8 +107,9 @@ struct Formula::Parser {
 };
 
 Formula::Formula(const std::string& text, int dimensions) : parser_(std::make_unique<Parser>()) {
-  check_words(text, dimensions);
-  check_comparisons(text);
+  const std::string tidied = tidy(with_e_exponents(text));
+  check_words(tidied, dimensions);
+  check_comparisons(tidied);
   mu::Parser& parser = parser_->parser;
   int results = 0;
   try {
@@ -103,7 +117,7 @@ Formula::Formula(const std::string& text, int dimensions) : parser_(std::make_un
     for (int axis = 0; axis < dimensions; ++axis) {
       parser.DefineVar(std::string(1, "xyz"[axis]), &parser_->position.at(axis));
     }
-    parser.SetExpr(tidy(text));
+    parser.SetExpr(tidied);
     parser.Eval(results);
   } catch (const mu::ParserError& error) {
     std::string message = error.GetMsg();

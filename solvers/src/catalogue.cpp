@@ -47,7 +47,7 @@ fft::Truncation resolve_truncation(Settings& settings, const Model& model) {
 }
 
 void check_initial_fields(const Settings& settings, const Model& model) {
-  std::vector<std::string> names;
+  std::vector<std::string> names{"from"};
   for (const Field& field : model.fields) names.push_back(field.name);
   for (const std::string& name : settings.names_in("initial")) {
     if (std::ranges::count(names, name) > 0) continue;
@@ -103,6 +103,11 @@ options::OptionTable model_options() {
        .type = Type::block,
        .required = true,
        .help = "The fields at time zero. One that is left out starts at zero."},
+      {.key = "initial.from",
+       .type = Type::text,
+       .help =
+           "A checkpoint, a snapshot or an HDF5 file in the snapshot layout, of any resolution, "
+           "relative to the deck. It gives the fields that have no key of their own here."},
   };
   for (Equations& equations : catalogue()) {
     for (options::Option& option : equations.options) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <map>
 
 #include "initial_state.hpp"
 #include "runge_kutta.hpp"
@@ -22,17 +23,16 @@ class SolverIn final : public Solver {
         stepper_(model_, pipeline_, communicator, threads_) {}
 
   std::vector<std::string> start() override {
-    std::vector<double> sampled;
+    std::map<std::string, double> given;  // mean squares
+    for (const Field& field : model_.fields) given[field.name] = stepper_.mean_square(field);
     for (const InitialField& initial : model_.initial) {
-      sampled.push_back(set_initial_field(initial, model_.domain, communicator_, threads_,
-                                          pipeline_, stepper_.state_to_change()));
+      given[initial.field.name] = set_initial_field(initial, model_.domain, communicator_, threads_,
+                                                    pipeline_, stepper_.state_to_change());
     }
     stepper_.constrain_state();
     std::vector<std::string> mostly_lost;
-    for (std::size_t i = 0; i < sampled.size(); ++i) {
-      const Field& field = model_.initial[i].field;
-      if (sampled[i] > 0 && stepper_.mean_square(field) < sampled[i] / 10)
-        mostly_lost.push_back(field.name);
+    for (const Field& field : model_.fields) {
+      if (stepper_.mean_square(field) < given[field.name] / 10) mostly_lost.push_back(field.name);
     }
     return mostly_lost;
   }

@@ -5,6 +5,8 @@ import json
 import os
 import shlex
 import subprocess
+import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import h5py
@@ -12,6 +14,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 WHORL = os.environ.get("WHORL", str(ROOT / "build/bin/whorl"))
+FAULTS = os.environ.get("WHORL_FAULTS", str(ROOT / "build/tests/libfaults.so"))
 LAUNCHER = shlex.split(os.environ.get("WHORL_LAUNCHER", "mpirun -n"))
 
 FLOW = """\
@@ -43,9 +46,14 @@ class Workspace:
     def call(self, *words, ranks=1, code=0, **options):
         command = self.command(*words, ranks=ranks)
         done = subprocess.run(
-            command, cwd=self.folder, capture_output=True, text=True, timeout=300, **options
+            command,
+            cwd=self.folder,
+            capture_output=True,
+            text=True,
+            timeout=int(os.environ.get("T", 300)),
+            **options,
         )
-        assert done.returncode == code, done.stdout + done.stderr
+        assert code is None or done.returncode == code, done.stdout + done.stderr
         return done
 
     def run_words(self, *settings, deck="deck.yaml", out="out", flags=()):
@@ -54,6 +62,49 @@ class Workspace:
 
     def run(self, *settings, deck="deck.yaml", out="out", flags=(), **options):
         return self.call(*self.run_words(*settings, deck=deck, out=out, flags=flags), **options)
+
+    @contextmanager
+    def running(self, *settings, ranks=1, until="run.json"):
+        """A run in the background, from when it has written some file."""
+        command = self.command(*self.run_words(*settings), ranks=ranks)
+        with subprocess.Popen(command, cwd=self.folder, stdout=subprocess.DEVNULL) as process:
+            try:
+                self.wait_for(process, (self.out / until).exists)
+                yield process
+            finally:
+                process.kill()
+
+    @staticmethod
+    def wait_for(process, condition):
+        patience = time.monotonic() + 120
+        while not condition():
+            assert process.poll() is None
+            assert time.monotonic() < patience
+            time.sleep(0.001)
+
+    @staticmethod
+    def fault(kind, path="", at=1, rank=""):
+        """An environment in which support/faults.cpp makes something go wrong."""
+        fault = {"FAULT": kind, "FAULT_PATH": path, "FAULT_AT": str(at), "FAULT_RANK": str(rank)}
+        return {**os.environ, "LD_PRELOAD": FAULTS, **fault}
+
+    def inspect(self, path="out", **options):
+        return json.loads(self.call("inspect", path, "--json", **options).stdout)
+
+    def assert_same_run(self, out, other):
+        """Nothing is doubled, missing or half written."""
+        assert self.state(out) == self.state(other)
+        ours, theirs = (
+            {path.relative_to(self.folder / run): data for path, data in self.files(run).items()}
+            for run in (out, other)
+        )
+        for files in (ours, theirs):
+            for path in list(files):
+                if path.parts[0] == "checkpoints" and path.suffix == ".h5":
+                    del files[path]  # their decks name the directory
+            del files[Path("run.json")], files[Path("deck.yaml")]
+        assert sorted(ours) == sorted(theirs)
+        assert [path for path in ours if ours[path] != theirs[path]] == []
 
     def summary(self, out="out"):
         return json.loads((self.folder / out / "run.json").read_text())

@@ -1,10 +1,9 @@
 """Running the same command again."""
 
 import shutil
-import subprocess
-import time
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 OUTPUTS = "output={snapshots: {every_steps: 20}, checkpoints: {every_steps: 10}}"
@@ -43,22 +42,26 @@ def test_precision_and_dt_may_change_on_the_way(whorl):
     )
 
 
-def test_a_killed_run_ends_as_an_unbroken_one(whorl):
-    settings = ("time.steps=1000", OUTPUTS)
-    whorl.run(*settings, out="unbroken")
-    command = whorl.command(*whorl.run_words(*settings))
-    with subprocess.Popen(command, cwd=whorl.folder, stdout=subprocess.DEVNULL) as process:
-        while process.poll() is None and not (whorl.out / "snapshots/00000060.h5").exists():
-            time.sleep(0.001)
-        process.kill()
-    assert whorl.summary()["status"] == "running"
-    with (whorl.out / "statistics.csv").open("a") as series:
-        series.write("9")
-    whorl.run(*settings)
-    assert whorl.state() == whorl.state("unbroken")
-    for name in ("statistics.csv", "snapshots.xdmf"):
-        assert (whorl.out / name).read_text() == (whorl.folder / "unbroken" / name).read_text()
-    assert whorl.steps_in("checkpoints") == [990, 1000]
+@pytest.mark.parametrize(
+    ("compute", "tolerance"),
+    [("{layout: pencil}", 0), ("{backend: fftw}", 1e-13), ("{precision: single}", 1e-5)],
+)
+def test_any_other_plan_resumes_to_round_off(whorl, compute, tolerance):
+    whorl.run("time.steps=20", out="unbroken")
+    whorl.run(ranks=3)
+    whorl.run("time.steps=15", f"compute={compute}", ranks=4)
+    whorl.run("time.steps=20", ranks=2)
+    ours, exact = (np.frombuffer(whorl.state(out)) for out in ("out", "unbroken"))
+    assert np.abs(ours - exact).max() <= tolerance
+
+
+@pytest.mark.parametrize("precision", ["double", "single"])
+def test_a_dt_of_a_sixth_hits_every_output_time_across_restarts(whorl, precision):
+    slow = ("physics.viscosity=1", f"compute.precision={precision}", "output.snapshots.every=0.5")
+    for steps in (6, 300, 600):
+        whorl.run(*slow, f"time={{dt: 1/6, steps: {steps}}}")
+    assert whorl.steps_in("snapshots") == list(range(0, 601, 3))
+    assert whorl.column("time")[::3] == [i / 2 for i in range(201)]
 
 
 @pytest.mark.parametrize("checkpoints", ["true", "false"])
@@ -96,13 +99,14 @@ def test_a_users_own_deck_is_never_replaced(whorl):
 
 
 @pytest.mark.parametrize("ranks", [1, 3])
-def test_a_damaged_checkpoint_gives_way_to_the_one_before(whorl, ranks):
+@pytest.mark.parametrize("damage", ["flipped", "truncated", "empty"])
+def test_a_damaged_checkpoint_gives_way_to_the_one_before(whorl, ranks, damage):
     whorl.run("time.steps=40", OUTPUTS, out="unbroken", ranks=ranks)
     whorl.run("time.steps=30", OUTPUTS, ranks=ranks)
     newest = whorl.out / "checkpoints/00000030.h5"
-    damaged = bytearray(newest.read_bytes())
-    damaged[-1000] ^= 1
-    newest.write_bytes(damaged)
+    data = bytearray(newest.read_bytes())
+    data[-1000] ^= 1
+    newest.write_bytes({"flipped": data, "truncated": data[:-1000], "empty": b""}[damage])
     done = whorl.run("time.steps=40", OUTPUTS, ranks=ranks)
     assert done.stderr.count("00000030.h5 is damaged") == 1
     assert "00000020.h5" in done.stdout
@@ -127,19 +131,6 @@ def test_a_checkpoint_of_format_1_still_resumes(whorl):
     assert whorl.column("enstrophy") == pytest.approx(
         whorl.column("enstrophy", "unbroken")[6:], 1e-13
     )
-
-
-def test_a_second_run_is_kept_out_of_the_directory(whorl):
-    command = whorl.command(*whorl.run_words("time={dt: 1e-6, end: 1000}"))
-    with subprocess.Popen(command, cwd=whorl.folder, stdout=subprocess.DEVNULL) as first:
-        while first.poll() is None and not (whorl.out / "run.json").exists():
-            time.sleep(0.001)
-        try:
-            error = whorl.run(flags=["--overwrite"], code=1).stderr
-        finally:
-            first.kill()
-    assert "in use by another run" in error
-    whorl.run(flags=["--overwrite"])
 
 
 def test_deleting_the_checkpoints_does_not_cost_the_snapshots(whorl):

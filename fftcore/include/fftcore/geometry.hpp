@@ -16,6 +16,10 @@ inline Range intersect(Range a, Range b) {
   return {begin, std::max(begin, std::min(a.end, b.end))};
 }
 
+inline Box intersect(const Box& a, const Box& b) {
+  return {intersect(a[0], b[0]), intersect(a[1], b[1]), intersect(a[2], b[2])};
+}
+
 inline Index volume(const Box& box) { return box[0].size() * box[1].size() * box[2].size(); }
 
 /// Deals a range into consecutive parts, as evenly as whole grains allow. Earlier parts are never

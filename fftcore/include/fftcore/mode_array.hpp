@@ -5,11 +5,13 @@
 #include <span>
 
 #include "fftcore/buffer.hpp"
+#include "fftcore/communicator.hpp"
 #include "fftcore/geometry.hpp"
 
 namespace whorl::fft {
 
-/// Stored as [column][field][mode along the column] packs, zero at first. Nothing is collective.
+/// Stored as [column][field][mode along the column] packs, zero at first. Only fetch() is
+/// collective.
 template <Real T>
 class ModeArray {
  public:
@@ -23,6 +25,9 @@ class ModeArray {
 
   /// Copies the modes in `box`, a part of this rank's mode box, to a dense [z][y][x] array.
   void read(int field, const Box& box, std::span<std::complex<double>> dense) const;
+  /// Like read(), for any box of the grid's modes, which may differ between the ranks.
+  void fetch(const Communicator& communicator, int field, const Box& box,
+             std::span<std::complex<double>> dense) const;
   /// The reverse of read().
   void write(int field, const Box& box, std::span<const std::complex<double>> dense);
 

@@ -32,6 +32,9 @@ void write_checkpoint(const Path& path, const Layout& layout, const CheckpointHe
 
 CheckpointHeader read_checkpoint_header(const Path& path, const fft::Communicator& communicator);
 
+/// Reads all of it, and keeps nothing.
+void verify_checkpoint(const Path& path, const fft::Communicator& communicator);
+
 /// After a failure the fields may have been partly overwritten.
 void read_checkpoint_modes(const Path& path, const Layout& layout,
                            std::span<const ModeField> fields);

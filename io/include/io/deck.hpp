@@ -9,6 +9,8 @@
 
 namespace whorl::io {
 
+inline constexpr std::size_t kLargestDeck = 256 << 10;  ///< bytes
+
 /// Applies `overrides` (each KEY=VALUE) to the YAML `text`, checks every key and value, and fills
 /// in the defaults. `name` is the file that errors point to. Throws options::DeckError.
 options::Settings read_deck(const std::string& text, const std::string& name,

@@ -12,8 +12,10 @@ using Path = std::filesystem::path;
 
 inline constexpr std::string_view kPartialSuffix = ".partial";
 
-std::string read_file(const Path& path);
+/// Stops soon after `enough` bytes.
+std::string read_file(const Path& path, std::size_t enough = std::string::npos);
 void require_readable(const Path& path);
+void require_writable(const Path& path);
 
 /// The name under which a file is written until it is whole.
 Path partial_path(const Path& path);
@@ -22,26 +24,19 @@ Path partial_path(const Path& path);
 void publish(const Path& path);
 
 void replace_file(const Path& path, std::string_view contents);
+/// After a failure the file is as it was.
 void append_to_file(const Path& path, std::string_view contents);
 void sync_file(const Path& path);
+
+/// Writes and syncs a small file that leaves no trace.
+void try_a_write(const Path& path);
 
 /// Claims the disk blocks of a sparse file, so that a full disk shows now and not amid its writes.
 void reserve_blocks(const Path& path);
 
+/// Has the disk start on what was written so far, so that a later sync has less to wait for.
+void start_writeback(const Path& path);
+
 void make_directories(const Path& path);
-
-/// Keeps other runs out of a directory for as long as it, or its process, lives. Where the file
-/// system has no locks it does nothing.
-class DirectoryLock {
- public:
-  /// Throws std::runtime_error if another process holds it.
-  explicit DirectoryLock(const Path& path);
-  DirectoryLock(const DirectoryLock&) = delete;
-  DirectoryLock& operator=(const DirectoryLock&) = delete;
-  ~DirectoryLock();
-
- private:
-  int descriptor_;
-};
 
 }  // namespace whorl::io

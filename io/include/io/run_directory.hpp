@@ -32,6 +32,8 @@ class RunDirectory {
   Path summary() const { return root_ / "run.json"; }
   Path statistics() const { return root_ / "statistics.csv"; }
   Path snapshot_index() const { return root_ / "snapshots.xdmf"; }
+  Path lock() const { return root_ / "whorl.lock"; }
+  Path stop_request() const { return root_ / "STOP"; }
   StepFolder snapshots() const { return {root_ / "snapshots", ".h5"}; }
   StepFolder checkpoints() const { return {root_ / "checkpoints", ".h5"}; }
   StepFolder images() const { return {root_ / "images", ".png"}; }

@@ -10,16 +10,19 @@
 
 namespace whorl::io {
 
-/// What the index says of one snapshot.
-struct SnapshotEntry {
-  struct Field {
-    std::string name;
-    int components;
-    int bytes;  ///< of one value
-  };
+inline constexpr Index kSnapshotVersion = 1;
 
-  Moment moment;
-  std::vector<Field> fields;
+/// By the bytes of one value.
+enum class Storage { fixed16 = 2, float32 = 4, float64 = 8 };
+
+struct SnapshotOptions {
+  Storage storage;
+  Box box;                      ///< of grid points
+  std::array<Index, 3> stride;  ///< counted from the box's first point
+  int deflate = 0;              ///< the level, or zero for none
+
+  /// Where the kept ones among some grid points lie in the file.
+  Box in_file(const Box& points) const;
 };
 
 /// All functions are collective, and throw CollectiveError.
@@ -29,7 +32,7 @@ class Snapshots {
   Snapshots(RunDirectory directory, const Layout& layout);
 
   /// Holds only a few planes of one field in memory at a time.
-  void write(Moment moment, std::span<const PointField> fields);
+  void write(Moment moment, std::span<const PointField> fields, const SnapshotOptions& options);
 
  private:
   void add_to_index(Index step);
@@ -37,7 +40,7 @@ class Snapshots {
 
   RunDirectory directory_;
   Layout layout_;
-  std::map<Index, SnapshotEntry> entries_;  ///< by step, on the root only
+  std::map<Index, std::string> entries_;  ///< of the index, by step, on the root only
 };
 
 }  // namespace whorl::io

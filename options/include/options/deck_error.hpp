@@ -12,8 +12,7 @@ namespace whorl::options {
 class DeckError : public std::runtime_error {
  public:
   /// `place` is "file:line:column", or the argument at fault.
-  DeckError(const std::string& place, const std::string& problem)
-      : std::runtime_error(place + ": " + problem) {}
+  DeckError(const std::string& place, const std::string& problem);
 };
 
 /// The candidate that `word` is most likely a slip for, or "" when none is close.

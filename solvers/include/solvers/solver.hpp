@@ -45,8 +45,8 @@ class Solver {
                                         const fft::Communicator& communicator);
   virtual ~Solver() = default;
 
-  /// Sets the state to the model's initial fields. Returns the names of those of which truncation
-  /// and projection have left less than a tenth of the mean square.
+  /// Sets the model's initial fields, and projects them and whatever write_modes() has set. Returns
+  /// the names of those of which truncation and projection left under a tenth of the mean square.
   virtual std::vector<std::string> start() = 0;
   /// Throws fft::TransportOverflow, and leaves the state undefined, if a lossy transport overflows.
   virtual void step(double dt) = 0;

@@ -1,0 +1,129 @@
+#include "inspection.hpp"
+
+#include <fmt/format.h>
+
+#include <fstream>
+
+#include "io/checkpoint.hpp"
+#include "io/field_file.hpp"
+#include "io/run_directory.hpp"
+#include "io/run_lock.hpp"
+#include "io/snapshots.hpp"
+
+namespace whorl::app {
+namespace {
+
+using Json = nlohmann::ordered_json;
+using Kind = io::FileContents::Kind;
+using io::Index;
+
+Json from_root(const fft::Communicator& world, const std::function<Json()>& produce) {
+  std::string text;
+  world.on_root([&] { text = produce().dump(-1, ' ', false, Json::error_handler_t::replace); });
+  return Json::parse(world.broadcast(text));
+}
+
+Json describe(const io::StoredField& field, bool sound) {
+  const char* verdict = sound ? "ok" : "failed";
+  Json report{{"name", field.name},
+              {"shape", field.shape},
+              {"type", field.type},
+              {"deflated", field.deflated},
+              {"checksum", field.checksum ? verdict : "none"}};
+  if (field.error_bound) report["error_bound"] = *field.error_bound;
+  return report;
+}
+
+void add_contents(Json& report, const io::Path& path, const fft::Communicator& world) {
+  std::optional<io::FieldFile> file;
+  world.on_root([&] { io::require_readable(path); });
+  world.together([&] { file.emplace(path); });
+  const io::FileContents& contents = file->contents();
+  const bool checkpoint = contents.kind == Kind::checkpoint;
+  if (contents.kind != Kind::foreign) {
+    report.update({{"kind", checkpoint ? "checkpoint" : "snapshot"},
+                   {"format_version", contents.format_version},
+                   {"step", contents.moment.step},
+                   {"time", contents.moment.time},
+                   {"points", contents.points},
+                   {"length", contents.length}});
+  }
+  if (contents.format_version > (checkpoint ? io::kCheckpointVersion : io::kSnapshotVersion))
+    throw fft::CollectiveError("it was written by a later version of whorl");
+  std::vector<std::string> failed;
+  report["fields"] = Json::array();
+  for (const io::StoredField& field : contents.fields) {
+    const bool sound = file->is_sound(field, world);
+    report["fields"].push_back(describe(field, sound));
+    if (!sound) failed.push_back(field.name);
+  }
+  if (!failed.empty())
+    throw fft::CollectiveError(fmt::format("the checksum of {} fails", fmt::join(failed, " and ")));
+  if (checkpoint) report["deck"] = io::read_checkpoint_header(path, world).deck;
+}
+
+Json read_status(const io::RunDirectory& directory) {
+  Json status{{"status", "unknown"}};
+  const Json summary = Json::parse(std::ifstream(directory.summary()), nullptr, false);
+  for (const char* key : {"status", "step", "time", "stopped_by", "message", "version"}) {
+    if (summary.contains(key)) status[key] = summary[key];
+  }
+  status["in_use"] = io::RunLock::is_held(directory.lock());
+  std::ifstream series(directory.statistics());
+  const auto lines = std::count(std::istreambuf_iterator<char>(series), {}, '\n');
+  status["statistics_rows"] = std::max<Index>(0, lines - 1);
+  status["images"] = directory.images().steps().size();
+  return status;
+}
+
+Json inspect_folder(const io::StepFolder& folder, const fft::Communicator& world) {
+  Json files = Json::array();
+  for (const Json& step : from_root(world, [&] { return Json(folder.steps()); })) {
+    const io::Path path = folder.file(step);
+    Json file = inspect_file(path, world);
+    file.erase("deck");
+    // A run that is going removes its old checkpoints.
+    if (file["sound"] || from_root(world, [&] { return Json(exists(path)); }))
+      files.push_back(file);
+  }
+  return files;
+}
+
+}  // namespace
+
+Json inspect_file(const io::Path& path, const fft::Communicator& world) {
+  Json report{{"path", path.string()}, {"kind", "hdf5"}, {"sound", true}};
+  try {
+    report["bytes"] = from_root(world, [&] { return Json(file_size(path)); });
+    add_contents(report, path, world);
+  } catch (const io::DamagedCheckpoint& error) {
+    report.update({{"sound", false}, {"problem", error.what()}});
+  } catch (const fft::CollectiveError& error) {
+    report.update({{"sound", false},
+                   {"problem", fmt::format("{} is not sound: {}", path.string(), error.what())}});
+  }
+  return report;
+}
+
+Json inspect_run(const io::Path& directory, const fft::Communicator& world) {
+  const io::RunDirectory run(directory);
+  Json report{{"path", directory.string()}, {"kind", "run"}, {"sound", true}};
+  report.update(from_root(world, [&] { return read_status(run); }));
+  report["checkpoints"] = inspect_folder(run.checkpoints(), world);
+  report["snapshots"] = inspect_folder(run.snapshots(), world);
+  report["resumes_from"] = nullptr;
+  std::vector<std::string> problems;
+  for (const std::string folder : {"checkpoints", "snapshots"}) {
+    for (const Json& file : Json(report[folder])) {
+      if (!file["sound"]) problems.push_back(file["problem"]);
+      if (file["sound"] && file["kind"] == "checkpoint") report["resumes_from"] = file["path"];
+    }
+  }
+  if (problems.empty()) return report;
+  const std::string more =
+      problems.size() > 1 ? fmt::format("; {} files in all are at fault", problems.size()) : "";
+  report.update({{"sound", false}, {"problem", problems.front() + more}});
+  return report;
+}
+
+}  // namespace whorl::app

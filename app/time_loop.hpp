@@ -1,0 +1,32 @@
+// Steps a run, once the state is in place and the directory is ours.
+#pragma once
+
+#include "job_control.hpp"
+#include "outputs.hpp"
+#include "watchdog.hpp"
+
+namespace whorl::app {
+
+struct TimeLoop {
+  /// Collective. Runs to the end, or until it is told to stop, and then returns by what. It keeps
+  /// run.json up to date, also when it throws Diverged or CollectiveError.
+  std::string run(bool resumed);
+
+  const Job& job;
+  solvers::Solver& solver;
+  const SolverView& view;
+  Clock& clock;
+  Watchdog& watchdog;
+  JobControl& control;
+  Summary& summary;
+  const Console& console;
+
+ private:
+  std::string take_steps(bool resumed);
+  double take_step();
+  Orders save_if_asked(Outputs& outputs, bool due);
+  void report(std::string_view status, const std::string& why = "");
+  void report_failure(std::string_view status, const std::exception& cause);
+};
+
+}  // namespace whorl::app

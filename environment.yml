@@ -1,0 +1,24 @@
+# All that building and running Whorl needs, without root. docs/building.md has the commands.
+name: whorl
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - c-compiler
+  - cxx-compiler
+  - cmake >=3.21
+  - make
+  - pkg-config
+  - openmpi
+  - hdf5 =*=mpi_openmpi_*
+  - fftw
+  - libhwy
+  - yaml-cpp
+  - cli11
+  - fmt
+  - muparser
+  - xxhash
+  - nlohmann_json
+  - libpng
+  - zlib
+  - libgd

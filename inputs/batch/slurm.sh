@@ -1,0 +1,32 @@
+#!/bin/bash
+# Runs a deck as a chain of Slurm jobs, each of which submits the next until the run has finished.
+#
+#     sbatch slurm.sh DECK [--set KEY=VALUE]...
+#
+# Copy it, and set your size, time, account and modules here: later jobs see only this file, not the
+# options that you gave to sbatch. To end the chain, use scancel, or create STOP in the output directory.
+#
+#SBATCH --job-name=whorl
+#SBATCH --nodes=1
+#SBATCH --ntasks-per-node=2
+#SBATCH --cpus-per-task=1
+#SBATCH --time=24:00:00
+#SBATCH --open-mode=append
+
+set -u
+whorl=${WHORL:-whorl}
+output=${WHORL_OUTPUT:-output/$(basename "${1%.*}")}
+export OMP_NUM_THREADS=${SLURM_CPUS_PER_TASK:-1}
+
+# Whorl stops in time by this. Slurm sets it itself only from version 23.02 on.
+end=$(SLURM_TIME_FORMAT=%s squeue --noheader --jobs="$SLURM_JOB_ID" --format=%e)
+[[ $end =~ ^[0-9]+$ ]] || end=${SLURM_JOB_END_TIME:-}
+
+SLURM_JOB_END_TIME=$end srun --cpus-per-task="$OMP_NUM_THREADS" "$whorl" run "$@" --output "$output"
+status=$?
+
+if ((status == 75)) && ! grep -qs '"stopped_by": "STOP"' "$output/run.json"; then
+  # $0 is Slurm's copy of this script, so the original may have been moved since.
+  sbatch --dependency="afterany:$SLURM_JOB_ID" "$0" "$@" && exit 0
+fi
+exit "$status"

@@ -1,0 +1,23 @@
+// The attributes that checkpoints and snapshots have in common.
+#pragma once
+
+#include "hdf5.hpp"
+#include "io/fields.hpp"
+
+namespace whorl::io {
+
+inline void write_file_header(hid_t file, Index version, const Layout& layout, Moment moment) {
+  std::vector<Index> points;
+  std::vector<double> length;
+  for (int axis = 0; axis < layout.grid.dimensions(); ++axis) {
+    points.push_back(layout.grid.points(axis));
+    length.push_back(layout.length[axis]);
+  }
+  hdf5::write_attribute(file, "format_version", version);
+  hdf5::write_attribute(file, "step", moment.step);
+  hdf5::write_attribute(file, "time", moment.time);
+  hdf5::write_list_attribute(file, "points", points);
+  hdf5::write_list_attribute(file, "length", length);
+}
+
+}  // namespace whorl::io

@@ -1,0 +1,78 @@
+#include "io/run_lock.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <chrono>
+#include <fstream>
+#include <system_error>
+#include <thread>
+#include <tuple>
+
+namespace whorl::io {
+namespace {
+
+bool still_has_its_name(int descriptor, const Path& path) {
+  struct stat opened {};
+  struct stat named {};
+  return fstat(descriptor, &opened) == 0 && stat(path.c_str(), &named) == 0 &&
+         opened.st_ino == named.st_ino;
+}
+
+std::string this_process() {
+  std::array<char, 256> host{};
+  gethostname(host.data(), host.size() - 1);
+  return fmt::format("process {} on {}\n", getpid(), host.data());
+}
+
+}  // namespace
+
+RunLock::RunLock(Path path) : path_(std::move(path)) {
+  using namespace std::chrono_literals;
+  // Ranks outlive a launcher that was killed by a moment.
+  const auto patience = std::chrono::steady_clock::now() + 2s;
+  while (!try_to_lock()) {
+    if (std::chrono::steady_clock::now() > patience) {
+      std::string holder;
+      std::getline(std::ifstream(path_), holder);
+      throw std::runtime_error(fmt::format("{} is in use by another run{}",
+                                           path_.parent_path().string(),
+                                           holder.empty() ? "" : ", " + holder));
+    }
+    std::this_thread::sleep_for(20ms);
+  }
+  // The name only helps the message above, so a full disk need not stop us here.
+  const std::string name = this_process();
+  if (ftruncate(descriptor_, 0) == 0) std::ignore = write(descriptor_, name.data(), name.size());
+}
+
+bool RunLock::try_to_lock() {
+  descriptor_ = open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
+  if (descriptor_ < 0)
+    throw std::system_error(errno, std::generic_category(), "cannot write " + path_.string());
+  const bool locked = flock(descriptor_, LOCK_EX | LOCK_NB) == 0;
+  works_ = locked || errno == EWOULDBLOCK;
+  // The last holder may have removed the file between our opening and locking it.
+  if (!works_ || (locked && still_has_its_name(descriptor_, path_))) return true;
+  close(descriptor_);
+  return false;
+}
+
+RunLock::~RunLock() {
+  if (still_has_its_name(descriptor_, path_)) unlink(path_.c_str());
+  close(descriptor_);
+}
+
+bool RunLock::is_held(const Path& path) {
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) return false;
+  const bool held = flock(descriptor, LOCK_SH | LOCK_NB) < 0 && errno == EWOULDBLOCK;
+  close(descriptor);
+  return held;
+}
+
+}  // namespace whorl::io

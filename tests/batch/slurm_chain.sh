@@ -1,0 +1,107 @@
+#!/usr/bin/env bash
+# Runs inputs/batch/slurm.sh on a private one-node Slurm: a chain of one-minute jobs, which must end
+# as an unbroken run does. It takes about five minutes, and needs root, a built whorl, and Debian's
+# slurm-wlm, munge and iproute2.
+set -euo pipefail
+
+root=$(cd "$(dirname "$0")/../.." && pwd)
+
+# The daemons get a network of their own, with nothing but loopback, and die with this script.
+if [[ ${1:-} != --inside ]]; then
+  exec unshare --net --uts --pid --fork --kill-child --mount-proc "$0" --inside
+fi
+ip link set lo up
+# The resolver finds no IPv4 address while 127.0.0.1 is the only one.
+ip address add 127.0.0.2/8 dev lo
+hostname localhost
+
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch"
+chmod 755 .
+
+fail() {
+  tail -n 30 ./*.log ./*.out >&2
+  echo "slurm_chain: $*" >&2
+  exit 1
+}
+
+# Takes the most seconds to wait, and a command.
+await() {
+  local deadline=$((SECONDS + $1))
+  until "${@:2}"; do
+    ((SECONDS < deadline)) || fail "gave up waiting for: ${*:2}"
+    sleep 0.5
+  done
+}
+
+start_slurm() {
+  export SLURM_CONF=$scratch/slurm.conf
+  mkdir state spool
+  cat >"$SLURM_CONF" <<END
+ClusterName=whorl
+SlurmctldHost=localhost(127.0.0.1)
+SlurmUser=root
+AuthInfo=socket=$scratch/munge.socket
+StateSaveLocation=$scratch/state
+SlurmdSpoolDir=$scratch/spool
+SlurmctldPidFile=$scratch/slurmctld.pid
+SlurmdPidFile=$scratch/slurmd.pid
+JobCompType=jobcomp/filetxt
+JobCompLoc=$scratch/jobs.log
+ProctrackType=proctrack/linuxproc
+MpiDefault=pmix
+SlurmdParameters=config_overrides
+NodeName=localhost NodeAddr=127.0.0.1 CPUs=2
+PartitionName=all Nodes=localhost Default=YES
+END
+  mungekey --keyfile munge.key
+  munged --foreground --force --key-file "$scratch/munge.key" --socket "$scratch/munge.socket" \
+    --pid-file "$scratch/munge.pid" --seed-file "$scratch/munge.seed" &>munged.log &
+  await 20 test -S munge.socket
+  slurmctld -D &>slurmctld.log &
+  slurmd -D -N localhost &>slurmd.log &
+  await 60 node_is_idle
+}
+
+node_is_idle() { [[ $(sinfo --noheader --format=%t 2>/dev/null) == idle ]]; }
+queue_is_empty() { [[ -z $(squeue --noheader) ]]; }
+jobs_ended() { (($(grep -c JobState jobs.log) >= $1)); }
+field() { sed -n "s/^  \"$1\": \"\{0,1\}\([^\",]*\).*/\1/p" output/demo/run.json; }
+is_running() { [[ $(field status) == running ]]; }
+
+start_slurm
+export WHORL=$root/build/bin/whorl
+sed 's/^#SBATCH --time=.*/#SBATCH --time=1/' "$root/inputs/batch/slurm.sh" >slurm.sh
+deck=("$root/inputs/demo.yaml" --set 'output={snapshots: {every_steps: 2000}}')
+endless=(--set 'time={dt: 0.001, end: 1e4}')
+
+echo "Two jobs run out of time, and a STOP file ends the chain in the third."
+sbatch slurm.sh "${deck[@]}" "${endless[@]}"
+await 200 jobs_ended 2
+await 60 is_running
+touch output/demo/STOP
+await 60 queue_is_empty
+(($(grep -l 'Stopped by SLURM_JOB_END_TIME' ./*.out | wc -l) == 2)) || fail "no two time-outs"
+[[ $(field stopped_by) == STOP ]] || fail "STOP was not obeyed"
+
+echo "scancel leaves a checkpoint, and ends the chain too."
+job=$(sbatch --parsable slurm.sh "${deck[@]}" "${endless[@]}")
+await 60 is_running
+scancel "$job"
+await 60 queue_is_empty
+[[ $(field stopped_by) == SIGTERM ]] || fail "scancel left no checkpoint"
+
+echo "A last job finishes, and an unbroken run must agree."
+end=(--set "time={dt: 0.001, steps: $(($(field step) + 100))}")
+sbatch slurm.sh "${deck[@]}" "${end[@]}"
+await 100 queue_is_empty
+[[ $(field status) == finished ]] || fail "the run did not finish"
+! grep -q TIMEOUT jobs.log || fail "Slurm had to kill a job"
+srun --ntasks=2 "$WHORL" run "${deck[@]}" "${end[@]}" --output unbroken --quiet
+for path in statistics.csv snapshots.xdmf snapshots; do
+  diff --recursive --brief "output/demo/$path" "unbroken/$path" || fail "$path differs"
+done
+
+grep -h -e Stopped -e Finished ./*.out
+echo "The chain of $(grep -c JobState jobs.log) jobs equals the unbroken run, bit for bit."
