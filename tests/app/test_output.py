@@ -121,7 +121,7 @@ def test_the_written_deck_reproduces_the_run(whorl):
 
 def brightness(path):
     """Of the slice alone, which is 512 pixels on its longer side."""
-    return np.asarray(Image.open(path).convert("L"), float)[46 : 46 + 512, 16 : 16 + 512]
+    return np.asarray(Image.open(path).convert("L"), float)[47 : 47 + 512, 16 : 16 + 512]
 
 
 @pytest.mark.parametrize(("normal", "across", "up"), ["xyz", "yxz", "zxy"])
