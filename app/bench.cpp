@@ -1,5 +1,6 @@
 // whorl bench fft
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,7 @@
 #include "initial_file.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 

@@ -1,5 +1,6 @@
 // whorl inspect
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "clock.hpp"
 #include "commands.hpp"

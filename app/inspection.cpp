@@ -1,6 +1,7 @@
 #include "inspection.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <fstream>
 

@@ -1,5 +1,6 @@
 // whorl options
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <sstream>
 #include <utility>

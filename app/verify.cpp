@@ -1,5 +1,6 @@
 // whorl verify
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 

@@ -1,6 +1,7 @@
 #include "xdmf.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cctype>
 
