@@ -25,6 +25,7 @@ add_library(whorl_app STATIC
   point_analyser.cpp
   progress.cpp
   run.cpp
+  same_problem.cpp
   signals.cpp
   solver_view.cpp
   summary.cpp

@@ -171,7 +171,10 @@ std::string as_text(const Job& job, const fft::Plan& plan, const Sizing& sizing)
 
 void check(const CheckArguments& arguments, const fft::Communicator& world) {
   const Job job = load_job(arguments.deck, std::nullopt, world);
-  if (job.settings.has("initial.from")) const InitialFile suits(job, world, Console(world));
+  bool resumes = false;
+  world.on_root([&] { resumes = !io::RunDirectory(job.directory).checkpoints().steps().empty(); });
+  if (job.settings.has("initial.from") && !world.any(resumes))
+    const InitialFile suits(job, world, Console(world));
   const fft::Plan plan = plan_for(job, arguments.ranks.value_or(world.size()), world);
   if (!world.is_root()) return;
   const Sizing sizing(job, plan);

@@ -49,6 +49,8 @@ std::string describe_leftover(const CLI::App& app) {
     for (const std::string& name : option->get_lnames()) flags.push_back("--" + name);
   }
   if (!word.starts_with('-')) return fmt::format("unexpected argument '{}'", word);
+  if (std::ranges::count(flags, word) > 0)
+    return fmt::format("'{}' must come after '{}'", word, command->get_name());
   return fmt::format("unknown option '{}'; {}", word, options::suggest(word, flags));
 }
 

@@ -8,6 +8,7 @@
 #include "io/run_directory.hpp"
 #include "io/run_lock.hpp"
 #include "job.hpp"
+#include "same_problem.hpp"
 #include "solver_view.hpp"
 
 namespace whorl::app {
@@ -18,7 +19,8 @@ class EarlierRun {
  public:
   /// Throws options::DeckError if the directory holds other people's files under Whorl's names or,
   /// unless it is to be overwritten, a run with another grid, physics or initial state.
-  EarlierRun(const Job& job, bool overwrite, const fft::Communicator& world);
+  EarlierRun(const Job& job, bool overwrite, const fft::Communicator& world,
+             const Console& console);
 
   /// Set if a run has finished here that reached this job's end.
   std::optional<Moment> already_finished() const;
@@ -27,21 +29,22 @@ class EarlierRun {
 
   /// Loads the newest sound checkpoint and returns its clock, or nothing if there are none. Throws
   /// CollectiveError if all are damaged.
-  std::optional<Clock> resume(const SolverView& view, const Console& console);
+  std::optional<Clock> resume(const SolverView& view);
 
   /// Makes the directory this job's, and removes the output that no longer belongs in it.
-  void take_over(const Console& console);
+  void take_over();
 
  private:
-  options::Settings require_same_problem(const std::string& deck_text,
-                                         const io::Path& source) const;
   Clock load(Index step, const SolverView& view);
 
   const Job& job_;
   fft::Communicator world_;
+  Console console_;
+  SameProblem same_problem_;
   io::RunDirectory directory_;
   bool overwrite_;
   std::optional<io::RunLock> lock_;  ///< on the root
+  bool was_claimed_ = false;         ///< at the first look; on the root
   std::optional<double> earlier_dt_;
   std::optional<Moment> finished_;
   std::vector<Index> checkpoints_;  ///< the newest first

@@ -44,7 +44,7 @@ InitialFile::InitialFile(const Job& job, const fft::Communicator& world, const C
       dimensions_(job.model.domain.dimensions()) {
   open();
   choose_fields();
-  check_box(*file_->contents().find(chosen_.front()));
+  check_box();
 }
 
 void InitialFile::refuse(const std::string& problem) const {
@@ -109,23 +109,35 @@ void InitialFile::check_shape(const solvers::Field& field, const io::StoredField
   }
   if (!modes && !stored.is_real())
     refuse(fmt::format("does not hold {} as real numbers", field.name));
+  if (stored.needs_a_plugin)
+    refuse(fmt::format("compresses {} with a filter that this HDF5 lacks; use gzip", field.name));
+  for (int axis = 0; axis < dimensions_; ++axis) {
+    const Index given = std::ssize(file_->contents().coordinates[axis]);
+    if (given > 0 && given != shape[dimensions_ - 1 - axis]) {
+      refuse(fmt::format(
+          "has {} values of {}, but holds {} as [{}], which is read as [{}]; is it transposed?",
+          given, "xyz"[axis], field.name, fmt::join(shape, ", "), fmt::join(expected, ", ")));
+    }
+  }
 }
 
-void InitialFile::check_box(const io::StoredField& stored) const {
+void InitialFile::check_box() const {
   const io::FileContents& contents = file_->contents();
-  const io::Box box = io::box_of(stored, contents.kind, dimensions_);
   for (int axis = 0; axis < dimensions_; ++axis) {
     const std::vector<double>& at = contents.coordinates[axis];
     const auto count = static_cast<double>(at.size());
     std::optional<double> side;
-    if (at.size() > 1 && std::ssize(at) == box[axis].size())
-      side = (at.back() - at.front()) * count / (count - 1);
-    if (contents.kind == Kind::snapshot && std::ssize(at) == box[axis].size() &&
+    if (at.size() > 1) side = (at.back() - at.front()) * count / (count - 1);
+    if (contents.kind == Kind::snapshot &&
         (side ? !nearly_equal(*side, contents.length[axis]) || at.front() != 0
               : contents.points[axis] > 1)) {
       refuse(fmt::format(
           "is not periodic along {}: it is a sub-box, or its stride does not divide the points",
           "xyz"[axis]));
+    }
+    if (!at.empty() && at.front() != 0) {
+      console_.warn(fmt::format("{} begins at {} = {:g}, and is shifted to begin at 0",
+                                path_.string(), "xyz"[axis], at.front()));
     }
     if (contents.kind != Kind::foreign) side = contents.length[axis];
     if (const double length = job_.model.domain.length[axis];

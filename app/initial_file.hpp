@@ -25,7 +25,7 @@ class InitialFile {
   void open();
   void choose_fields();
   void check_shape(const solvers::Field& field, const io::StoredField& stored) const;
-  void check_box(const io::StoredField& stored) const;
+  void check_box() const;
   void load_modes(const io::StoredField& stored, const io::Layout& layout,
                   const io::ModeField& field) const;
   void load_points(const io::StoredField& stored, const io::Layout& layout,

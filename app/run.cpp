@@ -30,14 +30,15 @@ void start_afresh(const Job& job, solvers::Solver& solver, const Console& consol
   }
 }
 
-std::string farewell(const Job& job, Moment now, const std::string& stopped_by, double seconds,
-                     std::optional<double> per_step) {
+std::string farewell(const Job& job, Moment now, const std::string& stopped_by, bool overwrite,
+                     double seconds, std::optional<double> per_step) {
   const std::string progress =
       fmt::format("at {} in {}{}", describe(now), format_seconds(seconds),
                   per_step ? ", " + format_seconds(*per_step) + " a step" : "");
   if (stopped_by.empty())
     return fmt::format("Finished {}. The output is in {}", progress, job.directory.string());
-  return fmt::format("Stopped by {} {}. The same command continues from {}", stopped_by, progress,
+  return fmt::format("Stopped by {} {}. The same command{} continues from {}", stopped_by, progress,
+                     overwrite ? ", without --overwrite," : "",
                      io::RunDirectory(job.directory).checkpoints().file(now.step).string());
 }
 
@@ -52,7 +53,7 @@ ExitCode run(const RunArguments& arguments, const Stopwatch& since_start,
                             job.directory.string(), state, describe(moment)));
     return kFinished;
   };
-  EarlierRun earlier(job, arguments.overwrite, world);
+  EarlierRun earlier(job, arguments.overwrite, world, console);
   if (const std::optional<Moment> end = earlier.already_finished())
     return nothing_to_do("has already finished, at", *end);
   // A run that has a checkpoint of its own no longer needs the file.
@@ -65,7 +66,7 @@ ExitCode run(const RunArguments& arguments, const Stopwatch& since_start,
   console.say(fmt::format("Whorl {}: {}; {}", WHORL_VERSION, job.title(), summarise_plan(plan)));
   const std::unique_ptr<solvers::Solver> solver = solvers::Solver::create(job.model, plan, world);
   const SolverView view(job.model, plan, *solver, world);
-  const std::optional<Clock> resumed = earlier.resume(view, console);
+  const std::optional<Clock> resumed = earlier.resume(view);
   if (initial_file) initial_file->load(view);
   initial_file.reset();
   if (!resumed) start_afresh(job, *solver, console);
@@ -78,15 +79,17 @@ ExitCode run(const RunArguments& arguments, const Stopwatch& since_start,
   }
   if (const auto warning = watchdog.warning()) console.warn(*warning);
 
-  earlier.take_over(console);
+  earlier.take_over();
   Summary summary(job, plan, world);
   summary.seconds_in("setup") = since_start.seconds();
   JobControl control(job, limit, since_start, world);
   const std::string stopped_by =
       TimeLoop{job, *solver, view, clock, watchdog, control, summary, console}.run(
           resumed.has_value());
-  console.say(
-      farewell(job, clock.now(), stopped_by, since_start.seconds(), summary.seconds_per_step()));
+  const std::string last_words = farewell(job, clock.now(), stopped_by, arguments.overwrite,
+                                          since_start.seconds(), summary.seconds_per_step());
+  // An exit code that is not zero always comes with its reason.
+  arguments.quiet && !stopped_by.empty() ? console.complain(last_words) : console.say(last_words);
   return stopped_by.empty() ? kFinished : kStopped;
 }
 

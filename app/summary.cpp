@@ -38,9 +38,16 @@ void Summary::write(std::string_view status, Moment now, const std::string& why)
                  {"version", WHORL_VERSION},
                  {"seconds_by_phase", phases_}};
     if (!why.empty()) summary[status == "stopped" ? "stopped_by" : "message"] = why;
+    summary["deck"] = job_.deck_text();
     io::replace_file(io::RunDirectory(job_.directory).summary(),
                      summary.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
   });
+}
+
+std::optional<std::string> deck_in(const std::string& text) try {
+  return Json::parse(text).at("deck").get<std::string>();
+} catch (const Json::exception&) {
+  return std::nullopt;
 }
 
 std::optional<Moment> finished_at(const std::string& text) try {

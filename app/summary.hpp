@@ -33,6 +33,8 @@ class Summary {
   std::map<std::string, double> phases_;
 };
 
+/// The resolved deck, if `text` is a summary.
+std::optional<std::string> deck_in(const std::string& text);
 /// Where the run ended, if `text` is the summary of one that finished.
 std::optional<Moment> finished_at(const std::string& text);
 

@@ -19,7 +19,8 @@ std::string TimeLoop::run(bool resumed) {
     throw;
   }
   report(stopped_by.empty() ? "finished" : "stopped", stopped_by);
-  control.acknowledge();
+  // A STOP that came too late to be the reason is left for the next job.
+  if (stopped_by.empty() || stopped_by == "STOP") control.acknowledge();
   return stopped_by;
 }
 

@@ -18,13 +18,13 @@ walltime=23:55:00
 set -u
 cd "$PBS_O_WORKDIR" || exit 1
 whorl=${WHORL:-whorl}
-output=${WHORL_OUTPUT:-output/$(basename "${DECK%.*}")}
 
-mpiexec "$whorl" run "$DECK" --output "$output" --set "job.walltime=$walltime"
-status=$?
+log=$(mktemp)
+trap 'rm -f "$log"' EXIT
+mpiexec "$whorl" run "$DECK" --set "job.walltime=$walltime" 2>&1 | tee "$log"
+status=${PIPESTATUS[0]}
 
-if ((status == 75)) && ! grep -qs '"stopped_by": "STOP"' "$output/run.json"; then
-  DECK=$DECK WHORL=$whorl WHORL_OUTPUT=$output \
-    qsub -W "depend=afterany:$PBS_JOBID" -v DECK,WHORL,WHORL_OUTPUT "$0" && exit 0
+if ((status == 75)) && ! grep -q 'Stopped by STOP' "$log"; then
+  DECK=$DECK WHORL=$whorl qsub -W "depend=afterany:$PBS_JOBID" -v DECK,WHORL "$0" && exit 0
 fi
 exit "$status"

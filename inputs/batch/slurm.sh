@@ -1,7 +1,7 @@
 #!/bin/bash
 # Runs a deck as a chain of Slurm jobs, each of which submits the next until the run has finished.
 #
-#     sbatch slurm.sh DECK [--set KEY=VALUE]...
+#     sbatch slurm.sh DECK [any other arguments of whorl run]
 #
 # Copy it, and set your size, time, account and modules here: later jobs see only this file, not the
 # options that you gave to sbatch. To end the chain, use scancel, or create STOP in the output directory.
@@ -15,18 +15,22 @@
 
 set -u
 whorl=${WHORL:-whorl}
-output=${WHORL_OUTPUT:-output/$(basename "${1%.*}")}
 export OMP_NUM_THREADS=${SLURM_CPUS_PER_TASK:-1}
 
 # Whorl stops in time by this. Slurm sets it itself only from version 23.02 on.
 end=$(SLURM_TIME_FORMAT=%s squeue --noheader --jobs="$SLURM_JOB_ID" --format=%e)
 [[ $end =~ ^[0-9]+$ ]] || end=${SLURM_JOB_END_TIME:-}
 
-SLURM_JOB_END_TIME=$end srun --cpus-per-task="$OMP_NUM_THREADS" "$whorl" run "$@" --output "$output"
-status=$?
+log=$(mktemp)
+trap 'rm -f "$log"' EXIT
+SLURM_JOB_END_TIME=$end srun --cpus-per-task="$OMP_NUM_THREADS" "$whorl" run "$@" 2>&1 | tee "$log"
+status=${PIPESTATUS[0]}
 
-if ((status == 75)) && ! grep -qs '"stopped_by": "STOP"' "$output/run.json"; then
+if ((status == 75)) && ! grep -q 'Stopped by STOP' "$log"; then
+  # Only the first job may start over.
+  again=()
+  for word in "$@"; do [[ $word == --overwrite ]] || again+=("$word"); done
   # $0 is Slurm's copy of this script, so the original may have been moved since.
-  sbatch --dependency="afterany:$SLURM_JOB_ID" "$0" "$@" && exit 0
+  sbatch --dependency="afterany:$SLURM_JOB_ID" "$0" "${again[@]}" && exit 0
 fi
 exit "$status"

@@ -51,7 +51,9 @@ class TreeBuilder final : YAML::EventHandler {
       while (parser.HandleNextDocument(*this)) {
       }
     } catch (const YAML::Exception& error) {
-      throw DeckError(place(error.mark), "this is not valid YAML: " + error.msg);
+      const bool pasted = text.find("\u00a0") != std::string::npos;
+      throw DeckError(place(error.mark), "this is not valid YAML: " + error.msg +
+                                             (pasted ? "; the deck has a no-break space" : ""));
     }
     return root_ ? std::move(*root_) : DeckNode{.place = place(YAML::Mark())};
   }

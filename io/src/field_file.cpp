@@ -28,8 +28,11 @@ std::string type_name(hid_t dataset) {
 
 StoredField describe(const std::string& name, hid_t dataset, Kind kind) {
   const hdf5::Shape shape = hdf5::shape_of(dataset);
-  StoredField field{
-      name, {shape.begin(), shape.end()}, type_name(dataset), hdf5::is_deflated(dataset)};
+  StoredField field{name, {shape.begin(), shape.end()}, type_name(dataset)};
+  for (const H5Z_filter_t filter : hdf5::filters_of(dataset)) {
+    field.deflated = field.deflated || filter == H5Z_FILTER_DEFLATE;
+    field.needs_a_plugin = field.needs_a_plugin || H5Zfilter_avail(filter) <= 0;
+  }
   const auto scale = hdf5::find_attribute<double>(dataset, "scale_factor");
   const auto offset = hdf5::find_attribute<double>(dataset, "add_offset");
   if (scale || offset) field.packing = {scale.value_or(1), offset.value_or(0)};
@@ -44,7 +47,7 @@ StoredField describe(const std::string& name, hid_t dataset, Kind kind) {
 FileContents read_header(hid_t file) {
   FileContents contents;
   if (H5Aexists(file, "format_version") == 0 || H5Aexists(file, "points") == 0) return contents;
-  contents.kind = hdf5::has_link(file, "mode_numbers") ? Kind::checkpoint : Kind::snapshot;
+  contents.kind = H5Aexists(file, "origin_step") > 0 ? Kind::checkpoint : Kind::snapshot;
   contents.format_version = hdf5::read_attribute<Index>(file, "format_version");
   contents.moment = {hdf5::read_attribute<Index>(file, "step"),
                      hdf5::read_attribute<double>(file, "time")};

@@ -120,16 +120,12 @@ int element_size(hid_t dataset) {
 
 H5T_class_t element_class(hid_t dataset) { return H5Tget_class(Handle(H5Dget_type(dataset))); }
 
-bool is_deflated(hid_t dataset) {
+std::vector<H5Z_filter_t> filters_of(hid_t dataset) {
   const Handle creation(H5Dget_create_plist(dataset));
-  return H5Pget_filter_by_id2(creation, H5Z_FILTER_DEFLATE, nullptr, nullptr, nullptr, 0, nullptr,
-                              nullptr) >= 0;
-}
-
-bool has_link(hid_t group, const std::string& name) {
-  const htri_t found = H5Lexists(group, name.c_str(), H5P_DEFAULT);
-  check(found);
-  return found > 0;
+  std::vector<H5Z_filter_t> filters(std::max(0, H5Pget_nfilters(creation)));
+  for (unsigned i = 0; i < filters.size(); ++i)
+    filters[i] = H5Pget_filter2(creation, i, nullptr, nullptr, nullptr, 0, nullptr, nullptr);
+  return filters;
 }
 
 std::vector<std::string> datasets_in(hid_t group) {

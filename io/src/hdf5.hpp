@@ -65,8 +65,7 @@ Shape shape_of(hid_t dataset);
 /// The bytes of one element.
 int element_size(hid_t dataset);
 H5T_class_t element_class(hid_t dataset);
-bool is_deflated(hid_t dataset);
-bool has_link(hid_t group, const std::string& name);
+std::vector<H5Z_filter_t> filters_of(hid_t dataset);
 /// The datasets directly in a group.
 std::vector<std::string> datasets_in(hid_t group);
 

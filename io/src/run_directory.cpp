@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "io/field_file.hpp"
+
 namespace whorl::io {
 namespace {
 
@@ -37,6 +39,12 @@ std::vector<StepFile> list(const StepFolder& folder) {
   return files;
 }
 
+bool may_be_a_checkpoint(const Path& path) try {
+  return is_hdf5(path) && FieldFile(path).contents().kind == FileContents::Kind::checkpoint;
+} catch (const std::runtime_error&) {
+  return true;  // a damaged one
+}
+
 }  // namespace
 
 Path StepFolder::file(Index step) const { return path / fmt::format("{:08}{}", step, extension); }
@@ -63,7 +71,14 @@ void RunDirectory::claim(std::string_view deck_text) const {
 }
 
 Path RunDirectory::foreign_file() const {
-  if (exists(deck())) return read_file(deck()).starts_with(kMark) ? Path() : deck();
+  if (const std::string text = exists(deck()) ? read_file(deck()) : ""; !text.empty())
+    return text.starts_with(kMark) ? Path() : deck();
+  // With deck.yaml lost, the summary can still vouch for the directory.
+  if (exists(summary()) && read_file(summary()).find(R"("deck": "grid:)") != std::string::npos)
+    return {};
+  for (const Index step : checkpoints().steps()) {
+    if (!may_be_a_checkpoint(checkpoints().file(step))) return checkpoints().file(step);
+  }
   for (const Path& path : {summary(), statistics(), snapshot_index()}) {
     if (exists(path)) return path;
   }

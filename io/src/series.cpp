@@ -22,12 +22,15 @@ Series::Series(Path path, std::span<const std::string> columns, Index last_step)
   std::uintmax_t bytes = 0;
   if (std::getline(file, header) && !file.eof()) {
     bytes = header.size() + 1;
-    for (std::string row; std::getline(file, row) && !file.eof(); bytes += row.size() + 1) {
+    std::uintmax_t read = bytes;
+    for (std::string row; std::getline(file, row) && !file.eof();) {
+      read += row.size() + 1;
       Index step = 0;
-      if (std::from_chars(row.data(), row.data() + row.size(), step).ec != std::errc() ||
-          step > last_step)
-        break;
+      // A note that someone has put between the rows must not cost those after it.
+      if (std::from_chars(row.data(), row.data() + row.size(), step).ec != std::errc()) continue;
+      if (step > last_step) break;
       last_step_ = step;
+      bytes = read;
     }
   }
   if (last_step_ < 0) header = fmt::format("{}{}", kLeadingColumns, fmt::join(columns, ","));

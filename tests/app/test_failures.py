@@ -49,6 +49,7 @@ def test_bad_values_exit_2(whorl, setting, complaint):
         (["run"], "DECK is required"),
         (["run", "absent.yaml"], "cannot read absent.yaml: No such file"),
         (["run", "deck.yaml", "--ouput", "x"], "did you mean '--output'?"),
+        (["--quiet", "run", "deck.yaml"], "must come after 'run'"),
         (["run", "deck.yaml", "x"], "unexpected argument 'x'"),
         (["check", "deck.yaml", "--ranks", "0"], "--ranks"),
     ],

@@ -96,26 +96,38 @@ def test_a_packed_and_strided_snapshot_is_a_coarser_grid(whorl):
 
 
 def test_fields_come_from_their_own_key_or_the_file_or_are_zero(whorl):
-    write(whorl.folder / "mine.h5", a=np.full(4, 1), b=np.full(6, 2), x=np.arange(4.0))
+    write(whorl.folder / "mine.h5", a=np.full(4, 1), b=np.full(6, 2), x=np.arange(-2.0, 2))
     scalars = ", ".join(f"{name}: {{diffusivity: 1}}" for name in "abc")
     physics = f"physics={{model: diffusion, scalars: {{{scalars}}}}}"
     error = whorl.run(physics, "grid.points=[8]", "initial={from: mine.h5, b: 7}").stderr
     assert [whorl.column(f"{name}_mean")[0] for name in "abc"] == pytest.approx([1, 7, 0])
     assert "no field named c, which starts at zero" in error
     assert "has a period of 4 along x" in error
+    assert "begins at x = -2" in error
 
 
 def test_the_path_is_relative_to_the_deck_and_the_project_may_move(whorl):
     project = whorl.folder / "project"
     project.mkdir()
-    for name in ("mine.h5", "other.h5"):
-        write(project / name, velocity=np.ones((2, 2, 2, 3)))
+    for name, speed in (("mine.h5", 1), ("other.h5", 2)):
+        write(project / name, velocity=np.full((2, 2, 2, 3), speed))
     shutil.copy(whorl.deck, project)
     whorl.run("initial={from: mine.h5}", deck="project/deck.yaml", out="project/out")
     project.rename(whorl.folder / "moved")
     moved = {"deck": "moved/deck.yaml", "out": "moved/out"}
     assert "Resuming" in whorl.run("initial={from: mine.h5}", "time.steps=12", **moved).stdout
     assert "'initial.from' was" in whorl.run("initial={from: other.h5}", code=2, **moved).stderr
+
+
+def test_a_copy_of_the_file_is_the_same_start_but_a_namesake_is_not(whorl):
+    for folder, speed in (("a", 1), ("copy", 1), ("b", 2)):
+        (whorl.folder / folder).mkdir()
+        write(whorl.folder / folder / "start.h5", velocity=np.full((2, 2, 2, 3), speed))
+    whorl.run("initial={from: a/start.h5}", out="output/deck")
+    whorl.run("initial={from: copy/start.h5}", "time.steps=11", out="output/deck")
+    (whorl.folder / "copy/start.h5").unlink()
+    whorl.run("initial={from: b/start.h5}", "time.steps=12", out="output/deck", code=2)
+    whorl.call("check", "deck.yaml", "--set", "initial={from: copy/start.h5}")
 
 
 def with_a_nan():
@@ -132,6 +144,7 @@ def with_a_nan():
         ({"velocity": np.zeros((4, 4, 2))}, "where [nz, ny, nx, 3] is needed"),
         ({"velocity": np.zeros((0, 4, 4, 3))}, "is needed"),
         ({"velocity": np.zeros((4, 4, 4, 3), complex)}, "as real numbers"),
+        ({"velocity": np.zeros((8, 4, 2, 3)), "x": np.arange(8)}, "is it transposed?"),
         ({"velocity": with_a_nan()}, "not finite, at velocity[5, 1, 2]"),
     ],
 )
@@ -144,7 +157,10 @@ def test_a_file_that_does_not_suit_exits_2(whorl, fields, complaint):
 def test_other_unusable_sources_are_named(whorl):
     whorl.run("output.snapshots.box.y=[0, pi]")
     before = whorl.files()
+    with h5py.File(whorl.folder / "lzf.h5", "w") as file:
+        file.create_dataset("velocity", data=np.zeros((4, 4, 4, 3)), compression="lzf")
     for source, complaint in [
+        ("lzf.h5", "use gzip"),
         ("absent.h5", "No such file"),
         ("deck.yaml", "is not an HDF5 file"),
         ("out", "is a directory"),

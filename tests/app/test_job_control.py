@@ -2,6 +2,7 @@
 
 import os
 import signal
+import subprocess
 import time
 
 import pytest
@@ -102,3 +103,36 @@ def test_the_lock_keeps_out_a_second_job_but_not_a_successor(whorl, ranks):
         assert error.count("out is in use by another run, process ") == 1
     whorl.run(flags=["--overwrite"])
     assert not (whorl.out / "whorl.lock").exists()
+
+
+def test_of_two_jobs_that_start_together_only_one_gets_the_directory(whorl):
+    for attempt in range(4):
+        commands = [
+            whorl.command(*whorl.run_words(f"physics.viscosity={nu}", out=f"out{attempt}"))
+            for nu in (1, 2)
+        ]
+        jobs = [subprocess.Popen(command, cwd=whorl.folder) for command in commands]
+        assert sorted(job.wait(120) for job in jobs) in ([0, 1], [0, 2])
+
+
+def test_the_slurm_script_resubmits_until_done_and_starts_over_only_once(whorl):
+    """Stand-ins run each job at once; tests/batch has the real Slurm."""
+    tools = {"squeue": "echo N/A", "srun": 'shift; "$@"', "sbatch": 'shift; echo next; bash "$@"'}
+    for name, body in tools.items():
+        (whorl.folder / name).write_text(f"#!/bin/sh\n{body}\n")
+        (whorl.folder / name).chmod(0o755)
+    path = f"{whorl.folder}:{os.environ['PATH']}"
+    environment = {**os.environ, "PATH": path, "WHORL": whorl.command()[0], "SLURM_JOB_ID": "1"}
+
+    def submit(*settings):
+        words = whorl.run_words(*settings, flags=["--overwrite", "--quiet"])[1:]
+        command = ["bash", whorl.inputs / "batch/slurm.sh", *words]
+        options = {"cwd": whorl.folder, "env": environment, "text": True, "timeout": 120}
+        return subprocess.run(command, stdout=subprocess.PIPE, **options)
+
+    done = submit("time.steps=3", "job.walltime=0.01s")
+    assert (done.returncode, done.stdout.count("next\n")) == (0, 2)
+    assert whorl.summary()["status"] == "finished"
+    (whorl.out / "STOP").touch()
+    done = submit()
+    assert (done.returncode, done.stdout.count("next\n")) == (75, 0)

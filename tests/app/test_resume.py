@@ -181,3 +181,32 @@ def test_a_copied_checkpoint_does_not_vouch_for_other_files(whorl):
     shutil.copytree(whorl.folder / "source/checkpoints", whorl.out / "checkpoints")
     (whorl.out / "statistics.csv").write_text("mine")
     assert "did not write" in whorl.run("time.steps=20", code=2).stderr
+
+
+def test_an_edit_of_the_directorys_own_deck_is_seen(whorl):
+    whorl.run("output={snapshots: {every_steps: 2}, checkpoints: {every_steps: 5}}")
+    (whorl.out / "checkpoints/00000010.h5").unlink()
+    summary, deck = whorl.out / "run.json", whorl.out / "deck.yaml"
+    summary.write_text(summary.read_text().replace("finished", "running"))
+    resolved = deck.read_text()
+    deck.write_text(resolved.replace("viscosity: 0.01", "viscosity: 1"))
+    assert "'physics.viscosity' was" in whorl.run(deck=deck, code=2).stderr
+    deck.write_text(resolved.replace("dt: 0.01", "dt: 0.001").replace("steps: 10", "steps: 7"))
+    whorl.run(deck=deck)
+    assert whorl.steps_in("snapshots") == [0, 2, 4, 6, 7]
+
+
+def test_a_lost_deck_or_a_note_in_the_series_costs_nothing(whorl):
+    whorl.run()
+    (whorl.out / "deck.yaml").write_text("")
+    series = whorl.out / "statistics.csv"
+    series.write_text(series.read_text().replace("\n3,", "\n# a note\n\n3,"))
+    whorl.run("time.steps=12")
+    rows = [row for row in series.read_text().splitlines() if row[:1].isdigit()]
+    assert [int(row.split(",")[0]) for row in rows] == list(range(13))
+
+
+def test_a_users_file_among_the_checkpoints_is_never_removed(whorl):
+    (whorl.out / "checkpoints").mkdir(parents=True)
+    (whorl.out / "checkpoints/00000100.h5").write_text("mine")
+    assert "did not write" in whorl.run(flags=["--overwrite"], code=2).stderr

@@ -90,6 +90,9 @@ REFUSED = {
     "more than 256 keys": "".join(f"k{i}: 1\n" for i in range(300)),
     "more than 4096 characters": edited("0.001", "1+" * 3000 + "1"),
     "not valid YAML": ",",
+    "no-break space": edited("viscosity: ", "viscosity:\u00a0").replace(
+        "initial", "  a: 1\ninitial"
+    ),
 }
 
 

@@ -21,7 +21,7 @@ cd "$scratch"
 chmod 755 .
 
 fail() {
-  tail -n 30 ./*.log ./*.out >&2
+  tail -n 20 ./*.log ./*.out >&2 || true
   echo "slurm_chain: $*" >&2
   exit 1
 }
@@ -45,8 +45,10 @@ SlurmUser=root
 AuthInfo=socket=$scratch/munge.socket
 StateSaveLocation=$scratch/state
 SlurmdSpoolDir=$scratch/spool
+TmpFS=$scratch
 SlurmctldPidFile=$scratch/slurmctld.pid
 SlurmdPidFile=$scratch/slurmd.pid
+SlurmdLogFile=$scratch/steps.log
 JobCompType=jobcomp/filetxt
 JobCompLoc=$scratch/jobs.log
 ProctrackType=proctrack/linuxproc
@@ -72,13 +74,14 @@ is_running() { [[ $(field status) == running ]]; }
 
 start_slurm
 export WHORL=$root/build/bin/whorl
+srun --ntasks=2 "$WHORL" verify | grep "All . exact" || fail "srun cannot start whorl"
 sed 's/^#SBATCH --time=.*/#SBATCH --time=1/' "$root/inputs/batch/slurm.sh" >slurm.sh
 deck=("$root/inputs/demo.yaml" --set 'output={snapshots: {every_steps: 2000}}')
 endless=(--set 'time={dt: 0.001, end: 1e4}')
 
 echo "Two jobs run out of time, and a STOP file ends the chain in the third."
 sbatch slurm.sh "${deck[@]}" "${endless[@]}"
-await 200 jobs_ended 2
+await 200 jobs_ended 3 # the first was whorl verify
 await 60 is_running
 touch output/demo/STOP
 await 60 queue_is_empty
@@ -104,4 +107,4 @@ for path in statistics.csv snapshots.xdmf snapshots; do
 done
 
 grep -h -e Stopped -e Finished ./*.out
-echo "The chain of $(grep -c JobState jobs.log) jobs equals the unbroken run, bit for bit."
+echo "The chain equals the unbroken run, bit for bit."

@@ -22,6 +22,7 @@ struct StoredField {
   std::vector<Index> shape;
   std::string type;  ///< as NumPy names it, or "other"
   bool deflated = false;
+  bool needs_a_plugin = false;  ///< a filter that this HDF5 lacks
   std::optional<Packing> packing{};
   std::optional<double> error_bound{};
   std::optional<std::uint64_t> checksum{};
