@@ -53,9 +53,9 @@ void Outputs::write_checkpoint(const Clock& clock) {
   io::write_checkpoint(path, view_.layout(),
                        {clock.now(), clock.span().dt, clock.origin(), job_.deck_text()},
                        view_.mode_fields());
+  // MPI-IO can fail to write and not say so. Better to know before an old checkpoint goes.
+  io::verify_checkpoint(path, world_);
   if (!job_.checkpoints) return;
-  // With no other to fall back on, a write that went wrong in silence must show now.
-  if (job_.checkpoints->keep == 1) io::verify_checkpoint(path, world_);
   world_.on_root([&] {
     const std::vector<Index> steps = folder.steps();
     for (Index i = 0; i < std::ssize(steps) - job_.checkpoints->keep; ++i)

@@ -23,7 +23,8 @@ end=$(SLURM_TIME_FORMAT=%s squeue --noheader --jobs="$SLURM_JOB_ID" --format=%e)
 
 log=$(mktemp)
 trap 'rm -f "$log"' EXIT
-SLURM_JOB_END_TIME=$end srun --cpus-per-task="$OMP_NUM_THREADS" "$whorl" run "$@" 2>&1 | tee "$log"
+SLURM_JOB_END_TIME=$end srun --cpus-per-task="$OMP_NUM_THREADS" "$whorl" run "$@" 2>&1 |
+  (trap '' TERM && tee "$log") # which outlives scancel, to pass on the last words
 status=${PIPESTATUS[0]}
 
 if ((status == 75)) && ! grep -q 'Stopped by STOP' "$log"; then

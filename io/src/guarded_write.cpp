@@ -36,21 +36,24 @@ void give_up(const Path& partial, const std::string& cause) {
   }
 }
 
-// A call that is merely slow must go on, however long it takes.
-void give_up_if_the_disk_fails(const Path& partial, int rank) try {
+/// Why the disk refuses a small write; empty if it does not.
+std::string probe_the_disk(const Path& partial, int rank) try {
   try_a_write(partial.parent_path() / fmt::format("probe{}", rank));
+  return "";
 } catch (const std::system_error& error) {
-  give_up(partial, error.code().message());
+  return error.code().message();
 }
 
-std::string cause_of_failure(const std::function<void()>& call) try {
+std::string cause_of_failure(const std::function<void()>& call, const Path& partial, int rank) try {
   errno = 0;
   call();
   return "";
 } catch (const std::runtime_error& error) {
   // MPI-IO turns most causes into "input/output error".
-  const bool telling = errno == ENOSPC || errno == EDQUOT || errno == EFBIG || errno == EROFS;
-  return telling ? std::generic_category().message(errno) : error.what();
+  if (errno == ENOSPC || errno == EDQUOT || errno == EFBIG || errno == EROFS)
+    return std::generic_category().message(errno);
+  const std::string cause = probe_the_disk(partial, rank);
+  return cause.empty() ? error.what() : cause;
 }
 
 }  // namespace
@@ -60,9 +63,15 @@ void guarded_write(const fft::Communicator& communicator, const Path& partial,
   const bool parallel = communicator.size() > 1;
   const int rank = communicator.rank();
   std::jthread guard;
-  // A failure in a flush can deadlock every rank, with no error on any.
-  if (parallel) guard = while_stuck(rank, [&] { give_up_if_the_disk_fails(partial, rank); });
-  const std::string cause = cause_of_failure(call);
+  // A failure in a flush can deadlock every rank, with no error on any. A call that is merely slow
+  // must go on, however long it takes.
+  if (parallel) {
+    guard = while_stuck(rank, [&] {
+      if (const std::string cause = probe_the_disk(partial, rank); !cause.empty())
+        give_up(partial, cause);
+    });
+  }
+  const std::string cause = cause_of_failure(call, partial, rank);
   // Elsewhere, the rank that failed returns alone.
   if (parallel && !cause.empty())
     guard = while_stuck(rank, [&partial, cause] { give_up(partial, cause); });

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <cctype>
+#include <cmath>
 
 namespace whorl::io {
 namespace {
@@ -37,19 +38,16 @@ bool belongs_on(const Mesh& mesh, Index dimensions, const StoredField& field) {
 }
 
 std::string data_item(const StoredField& field, const std::string& shape, const Path& file) {
-  const char* number = field.type == "float64"   ? R"("Float" Precision="8")"
-                       : field.type == "float32" ? R"("Float" Precision="4")"
-                                                 : R"("Int" Precision="2")";
-  const std::string stored =
-      fmt::format(R"(<DataItem Format="HDF" NumberType={} Dimensions="{}">{}:/{}</DataItem>)",
-                  number, shape, file.string(), field.name);
+  // Integers are announced as doubles, or ParaView would unpack them in integer arithmetic.
+  std::string stored = fmt::format(
+      R"(<DataItem Format="HDF" NumberType="Float" Precision="{}" Dimensions="{}">{}:/{}</DataItem>)",
+      field.type == "float32" ? 4 : 8, shape, file.string(), field.name);
   if (!field.packing) return stored;
-  return fmt::format(R"(<DataItem ItemType="Function" Function="$0 * $1 + $2" Dimensions="{}">
-            {}
-            <DataItem Format="XML" NumberType="Float" Precision="8" Dimensions="1">{}</DataItem>
-            <DataItem Format="XML" NumberType="Float" Precision="8" Dimensions="1">{}</DataItem>
-          </DataItem>)",
-                     shape, stored, field.packing->scale, field.packing->offset);
+  const auto [scale, offset] = *field.packing;
+  // Its parser crashes on a number that has an exponent but no decimal point.
+  return fmt::format(
+      R"xml(<DataItem ItemType="Function" Function="({:.16e} * $0) {} {:.16e}" Dimensions="{}">{}</DataItem>)xml",
+      scale, offset < 0 ? '-' : '+', std::abs(offset), shape, stored);
 }
 
 }  // namespace

@@ -124,7 +124,7 @@ def test_a_write_that_fails_on_one_rank_hangs_no_other(whorl, rank, deflate, cal
         assert not any(whorl.out.rglob("*.partial"))
 
 
-def test_the_only_checkpoint_goes_only_once_the_next_reads_back(whorl):
+def test_an_old_checkpoint_goes_only_once_the_next_reads_back(whorl):
     whorl.run("output.checkpoints.keep=1")
     good = whorl.state()
     garbling = whorl.fault("garble", "out/checkpoints")

@@ -56,6 +56,10 @@ def test_16_bit_values_lie_within_their_recorded_bound(whorl, formula):
         packed, truth = file["s"], exact["s"][...]
         values = packed[...] * packed.attrs["scale_factor"] + packed.attrs["add_offset"]
         assert packed.dtype == np.int16
+        unpack = (
+            ET.parse(whorl.out / "snapshots.xdmf").findall(".//*[@Function]")[-1].get("Function")
+        )
+        assert np.array_equal(eval(unpack.replace("$0", "q"), {"q": packed[...] * 1.0}), values)
         assert np.abs(values - truth).max() <= packed.attrs["error_bound"]
         assert packed.attrs["error_bound"] <= np.ptp(truth) / 131000 + 1e-15 * truth.max() + 1e-300
     assert whorl.inspect()["sound"]
