@@ -11,6 +11,9 @@ from pathlib import Path
 from harness import launcher, print_table, run_deck
 
 WRITES = 3
+# A virtual machine hands freed memory back to its host within seconds. Until then it is much
+# cheaper to write into, which would favour whichever side came straight after a run.
+PAUSE = 4
 
 
 def plain_write(data: bytes, path: Path) -> float:
@@ -29,8 +32,10 @@ def one_round(points: int, ranks: int, parent: Path) -> tuple[float, float, floa
     with tempfile.TemporaryDirectory(dir=parent) as name:
         folder = Path(name)
         bare = run_deck(launcher(ranks), folder / "bare", [*steps, "output={checkpoints: false}"])
+        time.sleep(PAUSE)
         saved = run_deck(launcher(ranks), folder / "saved", [*steps, every_step])
         data = max((folder / "saved/checkpoints").iterdir()).read_bytes()
+        time.sleep(PAUSE)
         plain = sum(plain_write(data, folder / f"plain{i}") for i in range(WRITES))
     memory = saved["peak_memory_bytes"] / bare["peak_memory_bytes"] - 1
     return saved["seconds_by_phase"]["checkpoints"] / WRITES, plain / WRITES, memory

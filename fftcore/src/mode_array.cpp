@@ -13,7 +13,11 @@ template <Real T>
 template <class Visit>
 void ModeArray<T>::visit(int field, const Box& box, const Visit& visit_mode) const {
   const int axis = decomposition_.grid().column_axis();
-  for (Index c = 0; c < decomposition_.columns(rank_); ++c) {
+  const Index columns = decomposition_.columns(rank_);
+  const Index blocks = decomposition_.column_batch(rank_);
+  for (Index i = 0; i < columns; ++i) {
+    // Along x first, so that each plane of the dense array is walked in order.
+    const Index c = i % blocks * (columns / blocks) + i / blocks;
     const Box held = decomposition_.column_box(rank_, c);
     const Range xs = intersect(held[0], box[0]);
     const Range ys = intersect(held[1], box[1]);
