@@ -32,10 +32,12 @@ def enter_private_network() -> None:
     subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
 
 
-def measure(points: int, steps: int, bytes_per_second: Optional[float], *settings: str) -> Report:
+def measure(
+    points: int, steps: int, burst: str, bytes_per_second: Optional[float], *settings: str
+) -> Report:
     root = ["dev", "lo", "root"]
     if bytes_per_second:
-        limit = ["tbf", "rate", f"{bytes_per_second:.0f}bps", "burst", "512kb", "limit", "32mb"]
+        limit = ["tbf", "rate", f"{bytes_per_second:.0f}bps", "burst", burst, "limit", "32mb"]
         subprocess.run(["tc", "qdisc", "add", *root, *limit], check=True)
     try:
         return time_steps(OVER_TCP, points, steps, [COMPUTE, *settings])
@@ -49,10 +51,12 @@ def main() -> None:
     parser.add_argument("points", type=int, help="the side of the cubic grid")
     parser.add_argument("--steps", type=int, default=5)
     parser.add_argument("--rounds", type=int, default=3)
+    # With a smaller bucket the limiter's own timers take CPU time from the ranks.
+    parser.add_argument("--burst", default="4mb", help="the size of the limiter's bucket")
     args = parser.parse_args()
     enter_private_network()
 
-    run = partial(measure, args.points, args.steps)
+    run = partial(measure, args.points, args.steps, args.burst)
     sent = sum(size_up(args.points, 2, [COMPUTE])["by_rank"]["bytes_per_step"])
     transfer = min(run(None)["seconds_per_step"] for _ in range(args.rounds))
     rate = sent / transfer

@@ -20,7 +20,8 @@ def last(whorl, out="out"):
 def test_a_strided_sub_box_is_a_slice_of_the_whole(whorl, ranks, layout, deflate):
     grid = ("grid={points: [16, 40, 10], length: [16, 40, 10]}", "time.steps=1")
     whorl.run(*grid, f"output.snapshots={{{FIELDS}}}", out="whole")
-    part = f"{FIELDS}, box: {{x: [2.5, 16], y: [3, 37], z: [4, 8]}}, stride: [3, 2, 4], deflate: {deflate}"
+    box = "{x: [2.5, 16], y: [3, 37], z: [4, 8]}"
+    part = f"{FIELDS}, box: {box}, stride: [3, 2, 4], deflate: {deflate}"
     whorl.run(*grid, f"output.snapshots={{{part}}}", f"compute.layout={layout}", ranks=ranks)
     with last(whorl) as file, last(whorl, "whole") as whole:
         for name in ("velocity", "vorticity"):
