@@ -46,7 +46,7 @@ fft::Range read_side(const Settings& settings, const solvers::Domain& domain, in
   const auto cells = [&](double x) { return x / side * static_cast<double>(points); };
   const fft::Range range{static_cast<Index>(std::ceil(cells(ends[0]) * (1 - kSlack))),
                          std::min(points, static_cast<Index>(cells(ends[1]) * (1 + kSlack)) + 1)};
-  if (range.size() <= 0) {
+  if (range.end <= range.begin) {
     settings.fail(key, fmt::format("'{}' holds no grid point; they are {:g} apart", key,
                                    domain.coordinate(axis, 1)));
   }

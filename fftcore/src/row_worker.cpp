@@ -14,9 +14,9 @@ RowWorker<T>::RowWorker(const Plan& plan, int thread)
 
 template <Real T>
 void RowWorker<T>::find_sources(const Transpose<T>& transpose, Range rows, Index batch) {
-  Pack<T>* const* cells = nullptr;
+  Pack<T>* const* cells = cells_[0].read(transpose, Side::planes, rows.begin, batch).data();
   for (Index row = 0; row < kRows; ++row) {
-    if (row < rows.size())
+    if (row > 0 && row < rows.size())
       cells = cells_[row].read(transpose, Side::planes, rows.begin + row, batch).data();
     for (Index block = 0; block < blocks_; ++block) sources_[block * kRows + row] = cells[block];
   }

@@ -46,12 +46,7 @@ class Workspace:
     def call(self, *words, ranks=1, code=0, **options):
         command = self.command(*words, ranks=ranks)
         done = subprocess.run(
-            command,
-            cwd=self.folder,
-            capture_output=True,
-            text=True,
-            timeout=int(os.environ.get("T", 300)),
-            **options,
+            command, cwd=self.folder, capture_output=True, text=True, timeout=300, **options
         )
         assert code is None or done.returncode == code, done.stdout + done.stderr
         return done
