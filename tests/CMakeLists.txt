@@ -42,7 +42,7 @@ endfunction()
 
 whorl_add_test(kernels RANKS 1 SOURCES
   fftcore/codec_test.cpp fftcore/geometry_test.cpp fftcore/line_transform_test.cpp
-  fftcore/plan_test.cpp)
+  fftcore/plan_test.cpp fftcore/row_pairs_test.cpp)
 target_include_directories(kernels_cases PRIVATE ${PROJECT_SOURCE_DIR}/fftcore/src)
 whorl_add_test(pipeline RANKS 1 2 3 4 6 13 SOURCES fftcore/pipeline_test.cpp)
 whorl_add_test(transform RANKS 1 2 3 4 5 6 7 8 9 10 11 12 13 LINK FFTW3

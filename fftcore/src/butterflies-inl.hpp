@@ -21,6 +21,17 @@ struct Complex {
 };
 
 template <Real T>
+HWY_INLINE Complex<T> zero() {
+  return {hn::Zero(Tag<T>()), hn::Zero(Tag<T>())};
+}
+
+template <Real T>
+HWY_INLINE Complex<T> scaled(double s, Complex<T> a) {
+  const Vector<T> factor = splat(static_cast<T>(s));
+  return {hn::Mul(factor, a.re), hn::Mul(factor, a.im)};
+}
+
+template <Real T>
 HWY_INLINE Complex<T> add(Complex<T> a, Complex<T> b) {
   return {hn::Add(a.re, b.re), hn::Add(a.im, b.im)};
 }
@@ -56,10 +67,9 @@ template <int Sign, Real T>
 HWY_INLINE Complex<T> rotate(Complex<T> a, T cosine, T sine) {
   const Vector<T> c = splat(cosine);
   const Vector<T> s = splat(sine);
-  const Complex<T> scaled{hn::Mul(a.re, c), hn::Mul(a.im, c)};
-  if constexpr (Sign > 0)
-    return {hn::NegMulAdd(a.im, s, scaled.re), hn::MulAdd(a.re, s, scaled.im)};
-  return {hn::MulAdd(a.im, s, scaled.re), hn::NegMulAdd(a.re, s, scaled.im)};
+  const Complex<T> along{hn::Mul(a.re, c), hn::Mul(a.im, c)};
+  if constexpr (Sign > 0) return {hn::NegMulAdd(a.im, s, along.re), hn::MulAdd(a.re, s, along.im)};
+  return {hn::MulAdd(a.im, s, along.re), hn::NegMulAdd(a.re, s, along.im)};
 }
 
 // Each butterfly replaces v[k] with the sum over j of v[j] exp(Sign 2 pi i j k / radix).

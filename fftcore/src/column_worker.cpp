@@ -9,7 +9,7 @@ Index column_points(const Plan& plan) { return plan.grid().points(plan.grid().co
 
 Index own_packs(const Plan& plan) {
   return (plan.capacity().to_modes + plan.capacity().to_points) * field_stride(plan) +
-         work_size(column_points(plan));
+         column_points(plan);
 }
 
 }  // namespace
@@ -97,8 +97,7 @@ void ColumnWorker<T>::prefetch(const ColumnJob<T>& job, const Column& column, co
   } else {
     transpose_.for_each_target(next.index, next.batch, prefetch_into(queue_, traffic.to_points));
   }
-  queue_.spread_over(traffic.to_modes * to_modes.prefetch_points() +
-                     traffic.to_points * to_points.prefetch_points());
+  queue_.spread_over(traffic.to_modes * to_modes.effort() + traffic.to_points * to_points.effort());
 }
 
 template <Real T>

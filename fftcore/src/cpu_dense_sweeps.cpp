@@ -83,7 +83,7 @@ void CpuDenseSweeps<T>::exchange_points(const RowTile<T>& tile, const Rows& rows
     const Index left = rows.data + (f + 1) * rows.field_stride - first;
     tile.queue.push(first, std::min(tile.y.size() * row_length, left) * Index{sizeof(T)});
   }
-  tile.queue.spread_over(fields * (grid().is_real() ? 1 : 2) * stage.along_x().prefetch_points());
+  tile.queue.spread_over(fields * (grid().is_real() ? 1 : 2) * stage.along_x().effort());
 
   stage.run(tile, taking ? Traffic{.to_modes = fields} : Traffic{.to_points = fields},
             [&](const PointTile<T>& points) {

@@ -25,8 +25,8 @@ void Engine<T>::allocate() {
   column_link_.claim_pages();
   if (row_link_) row_link_->claim_pages();
   for (int axis = 0; axis < 3; ++axis) {
-    transforms_[axis] =
-        make_line_transform<T>(plan_.grid().points(axis), plan_.execution().backend);
+    transforms_[axis] = make_line_transform<T>(
+        {plan_.grid().points(axis), plan_.grid().highest_mode(axis)}, plan_.execution().backend);
     movers_[axis] = make_line_mover<T>(plan_.grid().points(axis));
   }
   transpose_.emplace(column_link_, 0, plan_, courier_);
@@ -37,7 +37,7 @@ void Engine<T>::allocate() {
     row_stages_.emplace_back(plan_, *transforms_[0]);
     column_workers_.emplace_back(plan_, *transpose_, communicator_.rank(), thread);
     if (has_whole_planes(plan_)) {
-      slab_workers_.emplace_back(plan_, *transpose_, thread);
+      slab_workers_.emplace_back(plan_, *transpose_, transforms_[0]->effort(), thread);
     } else {
       row_workers_.emplace_back(plan_, thread);
     }
@@ -55,8 +55,8 @@ Index Engine<T>::scratch_packs(const Plan& plan) {
 
 template <Real T>
 Passage<T> Engine<T>::passage(const Sweep& sweep, int axis) const {
-  return {sweep.traffic, *(sweep.only_move_to_points ? movers_ : transforms_)[axis],
-          *(sweep.only_move_to_modes ? movers_ : transforms_)[axis]};
+  return {sweep.traffic, sweep.only_move_to_points ? *movers_[axis] : *transforms_[axis],
+          sweep.only_move_to_modes ? *movers_[axis] : *transforms_[axis]};
 }
 
 template <Real T>

@@ -62,7 +62,8 @@ class Engine {
   std::optional<Link> row_link_;
   std::optional<Transpose<T>> transpose_;
   std::deque<Transpose<T>> row_transposes_;  ///< by slot
-  std::array<std::unique_ptr<LineTransform<T>>, 3> transforms_, movers_;
+  std::array<std::unique_ptr<PiecewiseTransform<T>>, 3> transforms_;
+  std::array<std::unique_ptr<LineTransform<T>>, 3> movers_;
 
   // By thread; a layout has only the workers that it needs.
   std::vector<RowStage<T>> row_stages_;

@@ -34,24 +34,50 @@ struct Fftw<float> {
 std::mutex planner_mutex;
 
 template <Real T>
-class FftwLine final : public LineTransform<T> {
+class FftwLine final : public PiecewiseTransform<T> {
  public:
   explicit FftwLine(Index length)
-      : LineTransform<T>(length),
+      : PiecewiseTransform<T>(length),
         forward_(make_plan(FFTW_FORWARD)),
         backward_(make_plan(FFTW_BACKWARD)) {}
 
   void to_points(PackTable<T> modes, PackTable<T> points, Pack<T>* work,
                  PrefetchQueue& /*queue*/) const override {
-    transform(backward_, modes, points, work);
+    interleave(modes, this->length(), work);
+    execute(backward_, work);
+    separate(work, this->length(), points);
   }
-
   void to_modes(PackTable<T> points, PackTable<T> modes, Pack<T>* work,
                 PrefetchQueue& /*queue*/) const override {
-    transform(forward_, points, modes, work);
+    interleave(points, this->length(), work);
+    execute(forward_, work);
+    separate(work, this->length(), modes);
   }
 
-  Index prefetch_points() const override { return 0; }
+  // A line is in natural order and has no gaps.
+  void start_to_points(PackTable<T> modes, PackTable<T> line,
+                       PrefetchQueue& /*queue*/) const override {
+    interleave(modes, this->length(), &line[0]);
+    execute(backward_, &line[0]);
+  }
+  void finish_to_points(const LinePiece<T>& piece, PrefetchQueue& /*queue*/) const override {
+    for (int f = 0; f < piece.fields; ++f)
+      separate(in_line(piece, f), piece.blocks.size(), piece.points.field(f));
+  }
+  void start_to_modes(const LinePiece<T>& piece, PrefetchQueue& /*queue*/) const override {
+    for (int f = 0; f < piece.fields; ++f)
+      interleave(piece.points.field(f), piece.blocks.size(), in_line(piece, f));
+  }
+  void finish_to_modes(PackTable<T> line, PackTable<T> modes,
+                       PrefetchQueue& /*queue*/) const override {
+    execute(forward_, &line[0]);
+    separate(&line[0], this->length(), modes);
+  }
+
+  Index effort() const override { return 0; }
+  Index block_length() const override { return 1; }
+  Index place_in_line(Index i) const override { return i; }
+  Index place_in_order(Index j) const override { return j; }
 
  private:
   struct Destroy {
@@ -80,10 +106,19 @@ class FftwLine final : public LineTransform<T> {
     return plan;
   }
 
-  void transform(const Plan& plan, PackTable<T> from, PackTable<T> to, Pack<T>* work) const {
-    const Index length = this->length();
+  static Pack<T>* in_line(const LinePiece<T>& piece, int field) {
+    return &piece.first_line[piece.blocks.begin] + field * piece.line_stride;
+  }
+
+  static void execute(const Plan& plan, Pack<T>* work) {
+    auto* const data = reinterpret_cast<Interleaved*>(work)->lanes;
+    Fftw<T>::execute(plan.get(), data, data);
+  }
+
+  template <class Packs>
+  static void interleave(Packs from, Index count, Pack<T>* work) {
     vectorized([=] {
-      for (Index i = 0; i < length; ++i) {
+      for (Index i = 0; i < count; ++i) {
         const Pack<T>& split = from[i];
         Interleaved mixed;
         for (int lane = 0; lane < kLanes<T>; ++lane) {
@@ -93,10 +128,12 @@ class FftwLine final : public LineTransform<T> {
         work[i] = std::bit_cast<Pack<T>>(mixed);
       }
     });
-    auto* const data = reinterpret_cast<Interleaved*>(work)->lanes;
-    Fftw<T>::execute(plan.get(), data, data);
+  }
+
+  template <class Packs>
+  static void separate(const Pack<T>* work, Index count, Packs to) {
     vectorized([=] {
-      for (Index i = 0; i < length; ++i) {
+      for (Index i = 0; i < count; ++i) {
         const auto mixed = std::bit_cast<Interleaved>(work[i]);
         Pack<T>& split = to[i];
         for (int lane = 0; lane < kLanes<T>; ++lane) {
@@ -114,11 +151,11 @@ class FftwLine final : public LineTransform<T> {
 }  // namespace
 
 template <Real T>
-std::unique_ptr<LineTransform<T>> make_fftw_line(Index length) {
+std::unique_ptr<PiecewiseTransform<T>> make_fftw_line(Index length) {
   return std::make_unique<FftwLine<T>>(length);
 }
 
-template std::unique_ptr<LineTransform<float>> make_fftw_line(Index);
-template std::unique_ptr<LineTransform<double>> make_fftw_line(Index);
+template std::unique_ptr<PiecewiseTransform<float>> make_fftw_line(Index);
+template std::unique_ptr<PiecewiseTransform<double>> make_fftw_line(Index);
 
 }  // namespace whorl::fft

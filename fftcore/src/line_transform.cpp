@@ -18,17 +18,15 @@ class LineMover final : public LineTransform<T> {
                 PrefetchQueue& queue) const override {
     copy(points, modes, queue);
   }
-  Index prefetch_points() const override { return this->length(); }
+  Index effort() const override { return this->length(); }
 
  private:
   void copy(PackTable<T> from, PackTable<T> to, PrefetchQueue& queue) const {
     vectorized([from, to, length = this->length(), &queue] {
-      PrefetchQueue::Cursor prefetch = queue.cursor();
       for (Index i = 0; i < length; ++i) {
-        prefetch.fetch();
+        queue.fetch(1);
         to[i] = from[i];
       }
-      queue.cursor() = prefetch;
     });
   }
 };
@@ -43,9 +41,10 @@ bool has_native_kernel(Index length) {
 }
 
 template <Real T>
-std::unique_ptr<LineTransform<T>> make_line_transform(Index length, Backend backend) {
-  if (backend != Backend::fftw && has_native_kernel(length)) return make_native_line<T>(length);
-  return make_fftw_line<T>(length);
+std::unique_ptr<PiecewiseTransform<T>> make_line_transform(LineShape shape, Backend backend) {
+  if (backend != Backend::fftw && has_native_kernel(shape.length))
+    return make_native_line<T>(shape);
+  return make_fftw_line<T>(shape.length);
 }
 
 template <Real T>
@@ -55,7 +54,7 @@ std::unique_ptr<LineTransform<T>> make_line_mover(Index length) {
 
 template std::unique_ptr<LineTransform<float>> make_line_mover(Index);
 template std::unique_ptr<LineTransform<double>> make_line_mover(Index);
-template std::unique_ptr<LineTransform<float>> make_line_transform(Index, Backend);
-template std::unique_ptr<LineTransform<double>> make_line_transform(Index, Backend);
+template std::unique_ptr<PiecewiseTransform<float>> make_line_transform(LineShape, Backend);
+template std::unique_ptr<PiecewiseTransform<double>> make_line_transform(LineShape, Backend);
 
 }  // namespace whorl::fft

@@ -7,159 +7,147 @@
 #define HWY_TARGET_INCLUDE "native_line.cpp"
 #include <hwy/foreach_target.h>
 
-#include "butterflies-inl.hpp"
+#include "passes-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace whorl::fft::HWY_NAMESPACE {
 namespace {
 
-constexpr int kToPoints = +1;
-constexpr int kToModes = -1;
+/// The radices that a kind of pass is compiled for, the best first.
+template <int... Each>
+struct Radices {
+  static std::vector<int> list() { return {Each...}; }
 
-/// The legs of a butterfly, in the work line.
-template <Real T>
-struct WorkLegs {
-  Pack<T>* first;
-  Index step;
-  HWY_INLINE Pack<T>& operator[](int leg) const { return first[leg * step]; }
+  /// Null for any other radix.
+  template <class Loop>
+  static auto find([[maybe_unused]] int radix) {
+    typename Loop::Function* loop = nullptr;
+    ((loop = radix == Each ? &Loop::template run<Each> : loop), ...);
+    return loop;
+  }
 };
 
-/// The legs of a butterfly, wherever a table puts them.
-template <Real T>
-struct TableLegs {
-  PackTable<T> table;
-  Index first;
-  Index step;
-  HWY_INLINE Pack<T>& operator[](int leg) const { return table[first + leg * step]; }
-};
+using Middle = Radices<8, 5, 4, 3, 2>;
+#if HWY_TARGET == HWY_SSE4 || HWY_TARGET == HWY_EMU128 || HWY_TARGET == HWY_SCALAR
+// These are fallbacks, and not worth the time that large radices take to compile.
+using PrunedFirst = Radices<>;
+using First = Radices<5, 4, 3, 2, 1>;
+using Last = First;
+#else
+using PrunedFirst = Radices<32, 24, 20, 16, 12, 8>;
+using First = Radices<16, 12, 8, 5, 4, 3, 2, 1>;
+using Last = Radices<16, 8, 5, 4, 3, 2, 1>;
+#endif
 
-template <int Sign, int Radix, Real T>
-HWY_INLINE void apply_twiddles(Complex<T> (&v)[Radix], const T* twiddles) {
-  WHORL_UNROLL
-  for (int leg = 1; leg < Radix; ++leg) {
-    v[leg] = rotate<Sign>(v[leg], twiddles[2 * leg - 2], twiddles[2 * leg - 1]);
-  }
-}
-
-template <int Radix, Real T, class Legs>
-HWY_INLINE void load_legs(const Legs& legs, int lane, Complex<T> (&v)[Radix]) {
-  WHORL_UNROLL
-  for (int leg = 0; leg < Radix; ++leg) {
-    const Pack<T>& pack = legs[leg];
-    v[leg] = {load(pack.re + lane), load(pack.im + lane)};
-  }
-}
-
-template <int Radix, Real T, class Legs>
-HWY_INLINE void store_legs(const Complex<T> (&v)[Radix], int lane, const Legs& legs) {
-  WHORL_UNROLL
-  for (int leg = 0; leg < Radix; ++leg) {
-    Pack<T>& pack = legs[leg];
-    store(v[leg].re, pack.re + lane);
-    store(v[leg].im, pack.im + lane);
-  }
-}
-
-/// One butterfly, between its legs on the side of the modes and those on the side of the points.
-template <int Sign, int Radix, bool Twiddled, Real T, class ModeLegs, class PointLegs>
-HWY_INLINE void run_butterfly(ModeLegs mode_side, PointLegs point_side, const T* twiddles) {
-  _Pragma("GCC unroll 1") for (int lane = 0; lane < kLanes<T>; lane += kWidth<T>) {
-    Complex<T> v[Radix];
-    if constexpr (Sign == kToPoints) {
-      load_legs(mode_side, lane, v);
-      butterfly<Sign>(v);
-      if constexpr (Twiddled) apply_twiddles<Sign>(v, twiddles);
-      store_legs(v, lane, point_side);
-    } else {
-      load_legs(point_side, lane, v);
-      if constexpr (Twiddled) apply_twiddles<Sign>(v, twiddles);
-      butterfly<Sign>(v);
-      store_legs(v, lane, mode_side);
-    }
-  }
-}
-
-template <Real T>
-struct Line {
-  PackTable<T> modes;
-  PackTable<T> points;
-  Pack<T>* work;
-  const Index* first_point;
-  PrefetchQueue::Cursor* prefetch;
-};
-
-enum class Position { first, middle, last };
-
-template <int Sign, int Radix, Position Where, Real T>
-void run_pass(const Pass<T>& pass, Range blocks, const Line<T>& shared_line) {
-  // Vector stores may alias anything, so all that the loop needs is copied to locals.
-  const Line<T> line = shared_line;
-  const Index span = Where == Position::last ? 1 : pass.span;
-  const Index leg = Where == Position::last ? 1 : pass.leg;
-  const Index block_count = std::ssize(pass.blocks);
-  const Index* const starts = pass.blocks.data();
-  const T* const twiddles = pass.twiddles.data();
-  PrefetchQueue::Cursor prefetch = *line.prefetch;
-
-  for (Index block = blocks.begin; block < blocks.end; ++block) {
-    Pack<T>* const start = line.work + starts[block];
-    for (Index j = 0; j < span; ++j) {
-      prefetch.fetch();
-      const WorkLegs<T> work{start + j, leg};
-      const T* const turn = twiddles + j * 2 * (Radix - 1);
-      if constexpr (Where == Position::first) {
-        run_butterfly<Sign, Radix, true>(TableLegs<T>{line.modes, j, span}, work, turn);
-      } else if constexpr (Where == Position::middle) {
-        run_butterfly<Sign, Radix, true>(work, work, turn);
-      } else {
-        const TableLegs<T> points{line.points, line.first_point[block], block_count};
-        run_butterfly<Sign, Radix, false>(work, points, turn);
-      }
-    }
-  }
-  *line.prefetch = prefetch;
-}
-
-template <int Sign, Position Where, Real T>
-void run(const Pass<T>& pass, Range blocks, const Line<T>& line) {
-  switch (pass.radix) {
-    case 1: return run_pass<Sign, 1, Where>(pass, blocks, line);
-    case 2: return run_pass<Sign, 2, Where>(pass, blocks, line);
-    case 3: return run_pass<Sign, 3, Where>(pass, blocks, line);
-    case 4: return run_pass<Sign, 4, Where>(pass, blocks, line);
-    case 5: return run_pass<Sign, 5, Where>(pass, blocks, line);
-    default: return run_pass<Sign, 8, Where>(pass, blocks, line);
-  }
-}
-
-template <Real T>
-class NativeLine final : public LineTransform<T> {
+/// The passes of a plan in one direction.
+template <int Sign, Real T>
+class Direction {
  public:
-  explicit NativeLine(Index length) : LineTransform<T>(length), plan_(length) {}
+  explicit Direction(const NativePlan<T>& plan)
+      : first_pass_(plan.passes.front()),
+        last_pass_(plan.passes.back()),
+        first_(plan.prunes ? PrunedFirst::find<FirstPass<Sign, T, true>>(first_pass_.radix)
+                           : First::find<FirstPass<Sign, T, false>>(first_pass_.radix)),
+        last_(Last::find<LaterPass<Sign, T, true>>(last_pass_.radix)),
+        last_of_piece_(Last::find<LastPassOfPiece<Sign, T>>(last_pass_.radix)) {
+    for (std::size_t level = 1; level + 1 < plan.passes.size(); ++level) {
+      const Pass<T>& pass = plan.passes[level];
+      middle_.push_back({Middle::find<LaterPass<Sign, T, false>>(pass.radix), &pass,
+                         static_cast<int>(pass.radix * pass.span / last_pass_.radix)});
+    }
+    if (Sign == kToModes) std::ranges::reverse(middle_);
+  }
 
-  void to_points(PackTable<T> modes, PackTable<T> points, Pack<T>* work,
+  void run_first(PackTable<T> modes, PackTable<T> line, PrefetchQueue& queue) const {
+    first_(first_pass_, modes, line, queue);
+  }
+
+  /// All other passes, a stretch at a time, which stays in the level 1 cache through them.
+  void run_rest(PackTable<T> line, PrefetchQueue& queue) const {
+    constexpr Index kBlocksInCache = 4;
+    const Index all = std::ssize(last_pass_.first_points);
+    const Index at_once = middle_.empty() ? all : kBlocksInCache;
+    for (Index first = 0; first < all; first += at_once) {
+      const Range blocks{first, std::min(first + at_once, all)};
+      if constexpr (Sign == kToPoints) run_middle(blocks, line, queue);
+      last_(last_pass_, blocks, line, queue);
+      if constexpr (Sign == kToModes) run_middle(blocks, line, queue);
+    }
+  }
+
+  void run_rest(const LinePiece<T>& piece, PrefetchQueue& queue) const {
+    if constexpr (Sign == kToModes) last_of_piece_(last_pass_, piece, queue);
+    for (int f = 0; !middle_.empty() && f < piece.fields; ++f)
+      run_middle(piece.blocks, piece.first_line.shifted(f * piece.line_stride), queue);
+    if constexpr (Sign == kToPoints) last_of_piece_(last_pass_, piece, queue);
+  }
+
+ private:
+  struct Level {
+    typename LaterPass<Sign, T, false>::Function* loop;
+    const Pass<T>* pass;
+    int last_blocks;  ///< in one of its own
+  };
+
+  /// For some blocks of the last pass. A larger block is due before the first of those that it
+  /// splits into, and on the way back after them all.
+  void run_middle(Range last_blocks, PackTable<T> line, PrefetchQueue& queue) const {
+    for (const Level& level : middle_) {
+      const int early = Sign == kToPoints ? level.last_blocks - 1 : 0;
+      const Range due{(static_cast<int>(last_blocks.begin) + early) / level.last_blocks,
+                      (static_cast<int>(last_blocks.end) + early) / level.last_blocks};
+      if (!due.empty()) level.loop(*level.pass, due, line, queue);
+    }
+  }
+
+  const Pass<T>& first_pass_;
+  const Pass<T>& last_pass_;
+  typename FirstPass<Sign, T, false>::Function* first_;
+  typename LaterPass<Sign, T, true>::Function* last_;
+  typename LastPassOfPiece<Sign, T>::Function* last_of_piece_;
+  std::vector<Level> middle_;
+};
+
+template <Real T>
+class NativeLine final : public PiecewiseTransform<T> {
+ public:
+  explicit NativeLine(LineShape shape)
+      : PiecewiseTransform<T>(shape.length),
+        plan_(shape, {PrunedFirst::list(), First::list(), Middle::list(), Last::list()}),
+        to_points_(plan_),
+        to_modes_(plan_) {}
+
+  void to_points(PackTable<T> modes, PackTable<T> points, Pack<T>* /*work*/,
                  PrefetchQueue& queue) const override {
-    const Line<T> line{modes, points, work, plan_.first_point.data(), &queue.cursor()};
-    run<kToPoints, Position::first>(plan_.passes.front(), {0, 1}, line);
-    descend<kToPoints>(1, {0, plan_.passes.front().radix}, line);
+    to_points_.run_first(modes, points, queue);
+    to_points_.run_rest(points, queue);
   }
-
-  void to_modes(PackTable<T> points, PackTable<T> modes, Pack<T>* work,
+  void to_modes(PackTable<T> points, PackTable<T> modes, Pack<T>* /*work*/,
                 PrefetchQueue& queue) const override {
-    const Line<T> line{modes, points, work, plan_.first_point.data(), &queue.cursor()};
-    descend<kToModes>(1, {0, plan_.passes.front().radix}, line);
-    run<kToModes, Position::first>(plan_.passes.front(), {0, 1}, line);
+    to_modes_.run_rest(points, queue);
+    to_modes_.run_first(modes, points, queue);
   }
 
-  Index prefetch_points() const override {
-    Index butterflies = 0;
-    for (const Pass<T>& pass : plan_.passes) butterflies += std::ssize(pass.blocks) * pass.span;
-    return butterflies;
+  void start_to_points(PackTable<T> modes, PackTable<T> line, PrefetchQueue& queue) const override {
+    to_points_.run_first(modes, line, queue);
+  }
+  void finish_to_points(const LinePiece<T>& piece, PrefetchQueue& queue) const override {
+    to_points_.run_rest(piece, queue);
+  }
+  void start_to_modes(const LinePiece<T>& piece, PrefetchQueue& queue) const override {
+    to_modes_.run_rest(piece, queue);
+  }
+  void finish_to_modes(PackTable<T> line, PackTable<T> modes, PrefetchQueue& queue) const override {
+    to_modes_.run_first(modes, line, queue);
   }
 
-  Index place_in_work(Index k) const override {
-    const Pass<T>& first = plan_.passes.front();
-    return k / first.span * first.leg + k % first.span;
+  Index effort() const override { return this->length() * std::ssize(plan_.passes); }
+  Index block_length() const override { return plan_.passes.back().radix; }
+
+  // An odd distance keeps the first pass's far-apart legs out of each other's cache sets.
+  Index place_in_line(Index i) const override {
+    const Index span = plan_.passes.front().span;
+    return i / span * (span | 1) + i % span;
   }
 
   // The digits of j, in the mixed radix of the passes, reversed.
@@ -173,33 +161,18 @@ class NativeLine final : public LineTransform<T> {
   }
 
  private:
-  // A stretch this short stays in the level 1 cache through all of its remaining passes.
-  static constexpr Index kCachedPacks = 64;
-
-  /// Runs the passes from `level` to the last (or back) on some blocks, depth first.
-  template <int Sign>
-  void descend(std::size_t level, Range blocks, const Line<T>& line) const {
-    const Pass<T>& pass = plan_.passes[level];
-    if (level + 1 == plan_.passes.size()) return run<Sign, Position::last>(pass, blocks, line);
-    const Index at_once = std::max<Index>(1, kCachedPacks / (pass.radix * pass.span));
-    for (Index block = blocks.begin; block < blocks.end; block += at_once) {
-      const Range some{block, std::min(block + at_once, blocks.end)};
-      if constexpr (Sign == kToPoints) run<Sign, Position::middle>(pass, some, line);
-      descend<Sign>(level + 1, {some.begin * pass.radix, some.end * pass.radix}, line);
-      if constexpr (Sign == kToModes) run<Sign, Position::middle>(pass, some, line);
-    }
-  }
-
   NativePlan<T> plan_;
+  Direction<kToPoints, T> to_points_;
+  Direction<kToModes, T> to_modes_;
 };
 
 }  // namespace
 
-std::unique_ptr<LineTransform<float>> make_float_line(Index length) {
-  return std::make_unique<NativeLine<float>>(length);
+std::unique_ptr<PiecewiseTransform<float>> make_float_line(LineShape shape) {
+  return std::make_unique<NativeLine<float>>(shape);
 }
-std::unique_ptr<LineTransform<double>> make_double_line(Index length) {
-  return std::make_unique<NativeLine<double>>(length);
+std::unique_ptr<PiecewiseTransform<double>> make_double_line(LineShape shape) {
+  return std::make_unique<NativeLine<double>>(shape);
 }
 
 }  // namespace whorl::fft::HWY_NAMESPACE
@@ -212,12 +185,12 @@ HWY_EXPORT(make_float_line);
 HWY_EXPORT(make_double_line);
 
 template <>
-std::unique_ptr<LineTransform<float>> make_native_line(Index length) {
-  return HWY_DYNAMIC_DISPATCH(make_float_line)(length);
+std::unique_ptr<PiecewiseTransform<float>> make_native_line(LineShape shape) {
+  return HWY_DYNAMIC_DISPATCH(make_float_line)(shape);
 }
 template <>
-std::unique_ptr<LineTransform<double>> make_native_line(Index length) {
-  return HWY_DYNAMIC_DISPATCH(make_double_line)(length);
+std::unique_ptr<PiecewiseTransform<double>> make_native_line(LineShape shape) {
+  return HWY_DYNAMIC_DISPATCH(make_double_line)(shape);
 }
 
 }  // namespace whorl::fft

@@ -1,25 +1,40 @@
 #include "native_plan.hpp"
 
-#include <bit>
 #include <cmath>
 #include <numbers>
+#include <numeric>
+#include <utility>
 
 namespace whorl::fft {
 namespace {
 
-// As few passes as radix 8 allows, with the powers of two spread evenly over them.
-std::vector<int> choose_radices(Index length) {
+std::vector<int> middle_radices(Index product, const std::vector<int>& choice) {
   std::vector<int> radices;
-  for (const int prime : {5, 3}) {
-    for (; length % prime == 0; length /= prime) radices.push_back(prime);
+  for (const int radix : choice) {
+    for (; product % radix == 0; product /= radix) radices.push_back(radix);
   }
-  const Index bits = std::countr_zero(static_cast<std::uint64_t>(length));
-  const Index passes = divide_up(bits, 3);
-  for (Index pass = passes - 1; pass >= 0; --pass) {
-    radices.push_back(1 << Partition{{0, bits}, passes}[pass].size());
-  }
-  while (radices.size() < 2) radices.push_back(1);
   return radices;
+}
+
+// Each pass takes the whole line through the cache. After that, even radices spill the least.
+std::pair<std::size_t, int> cost(const std::vector<int>& radices) {
+  return {radices.size(), std::accumulate(radices.begin(), radices.end(), 0)};
+}
+
+// Empty if no first radix fits.
+std::vector<int> choose_radices(Index length, const std::vector<int>& firsts,
+                                const RadixChoice& choice) {
+  std::vector<int> best;
+  for (const int last : choice.last) {
+    for (const int first : firsts) {
+      if (length % (Index{first} * last) != 0) continue;
+      std::vector<int> radices = middle_radices(length / first / last, choice.middle);
+      radices.insert(radices.begin(), first);
+      radices.push_back(last);
+      if (best.empty() || cost(radices) < cost(best)) best = radices;
+    }
+  }
+  return best;
 }
 
 template <Real T>
@@ -47,19 +62,23 @@ std::vector<Index> subdivide(const std::vector<Index>& starts, int radix, Index 
 }  // namespace
 
 template <Real T>
-NativePlan<T>::NativePlan(Index length) : first_point{0} {
-  std::vector<Index> blocks{0};
-  Index span = length;
-  for (const int radix : choose_radices(length)) {
-    if (!passes.empty()) {
-      const Pass<T>& previous = passes.back();
-      first_point = subdivide(first_point, previous.radix, std::ssize(blocks));
-      blocks = subdivide(blocks, previous.radix, previous.leg);
-    }
+NativePlan<T>::NativePlan(LineShape shape, const RadixChoice& choice) {
+  const std::vector<int> whole = choose_radices(shape.length, choice.first, choice);
+  const std::vector<int> pruned = choose_radices(shape.length, choice.pruned_first, choice);
+  prunes =
+      3 * shape.highest_mode < shape.length && !pruned.empty() && pruned.size() <= whole.size();
+
+  std::vector<Index> first_points{0};
+  Index span = shape.length;
+  for (const int radix : prunes ? pruned : whole) {
+    if (!passes.empty())
+      first_points = subdivide(first_points, passes.back().radix, std::ssize(first_points));
     span /= radix;
-    // An odd distance keeps the first pass's far-apart legs out of each other's cache sets.
-    const Index leg = passes.empty() ? span | 1 : span;
-    passes.push_back({radix, span, leg, blocks, make_twiddles<T>(radix, span)});
+    passes.push_back({radix, span, first_points, {0}, make_twiddles<T>(radix, span)});
+  }
+  for (auto pass = passes.begin(); pass != passes.end(); ++pass) {
+    for (auto later = pass + 1; later != passes.end(); ++later)
+      pass->places = subdivide(pass->places, later->radix, std::ssize(later->first_points));
   }
 }
 

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "fftcore/pack.hpp"
+#include "line_transform.hpp"
 
 namespace whorl::fft {
 
@@ -11,10 +11,20 @@ namespace whorl::fft {
 template <Real T>
 struct Pass {
   int radix;
-  Index span;                 ///< butterflies in a block
-  Index leg;                  ///< distance in the work line between the legs of a butterfly
-  std::vector<Index> blocks;  ///< where each block starts in the work line
-  std::vector<T> twiddles;    ///< cos and sin for legs 1 and up of each butterfly in a block
+  Index span;  ///< butterflies in a block
+  /// Every pass works in the packs that will hold the points. Leg i of butterfly j of block b is in
+  /// that of point first_points[b] + places[j] + i * (number of blocks).
+  std::vector<Index> first_points;
+  std::vector<Index> places;
+  std::vector<T> twiddles;  ///< cos and sin for legs 1 and up of each butterfly in a block
+};
+
+/// The radices that each kind of pass has loops for, the best first.
+struct RadixChoice {
+  std::vector<int> pruned_first;
+  std::vector<int> first;
+  std::vector<int> middle;
+  std::vector<int> last;
 };
 
 /// Decimation in frequency runs the passes from first to last, and decimation in time from last to
@@ -22,11 +32,10 @@ struct Pass {
 /// pass, for which the shortest lengths end in a radix of one.
 template <Real T>
 struct NativePlan {
-  explicit NativePlan(Index length);
+  NativePlan(LineShape shape, const RadixChoice& choice);
 
+  bool prunes;  ///< whether the first pass leaves out the middle third of the modes
   std::vector<Pass<T>> passes;
-  /// Block b of the last pass holds the points first_point[b] + leg * (number of blocks).
-  std::vector<Index> first_point;
 };
 
 }  // namespace whorl::fft

@@ -7,10 +7,10 @@ namespace whorl::fft {
 namespace {
 
 template <Real T>
-RowFunction<T> through_points(Engine<T>& engine, Traffic traffic,
-                              const PointFunction<T>& function) {
-  return [&engine, traffic, &function](const RowTile<T>& tile) {
-    engine.row_stage(tile.thread).run(tile, traffic, function);
+RowFunction<T> through_points(Engine<T>& engine, Traffic traffic, const PointFunction<T>& function,
+                              Extent extent) {
+  return [&engine, traffic, &function, extent](const RowTile<T>& tile) {
+    engine.row_stage(tile.thread).run(tile, traffic, function, extent);
   };
 }
 
@@ -45,16 +45,17 @@ void Pipeline<T>::sweep_columns(Traffic traffic, const ColumnFunction<T>& functi
 }
 
 template <Real T>
-void Pipeline<T>::sweep_planes(Traffic traffic, const PointFunction<T>& function) {
+void Pipeline<T>::sweep_planes(Traffic traffic, const PointFunction<T>& function, Extent extent) {
   if (device_) return gpu::sweep_planes_on_host(*device_, traffic, function);
-  engine_->sweep_planes({traffic}, through_points(*engine_, traffic, function));
+  engine_->sweep_planes({traffic}, through_points(*engine_, traffic, function, extent));
 }
 
 template <Real T>
 void Pipeline<T>::visit_points(int fields, Range planes, const PointFunction<T>& function) {
   const Traffic traffic{.to_points = fields, .exact = true};
   if (device_) return gpu::sweep_planes_on_host(*device_, traffic, function, planes);
-  engine_->sweep_planes({traffic}, through_points(*engine_, traffic, function), planes);
+  engine_->sweep_planes({traffic}, through_points(*engine_, traffic, function, Extent::whole_rows),
+                        planes);
 }
 
 template class Pipeline<float>;

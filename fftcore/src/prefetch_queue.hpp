@@ -1,62 +1,79 @@
 // Overlaps memory traffic with arithmetic.
 #pragma once
 
+#include <utility>
 #include <vector>
 
 #include "fftcore/pack.hpp"
 
 namespace whorl::fft {
 
-/// Packs that will be needed soon. Each butterfly fetches a few, which keeps memory busy all the
-/// time; a burst of prefetches would stall just as the loads would.
+/// Memory that will be needed soon. Each butterfly fetches a little, which keeps memory busy all
+/// the time; a burst of prefetches would stall just as the loads would.
 class PrefetchQueue {
  public:
-  /// A copy that a hot loop can keep in registers.
-  struct Cursor {
-    const char* const* next = nullptr;
-    const char* const* end = nullptr;
-    Index batch = 1;
-
-    [[gnu::always_inline]] void fetch() {
-      if (end - next < batch) return;
-      const char* const* const stop = next + batch;
-      do {
-        __builtin_prefetch(*next, 0, 2);
-        __builtin_prefetch(*next + kCacheLine, 0, 2);
-      } while (++next != stop);
-    }
-  };
-
   void clear() {
-    size_ = 0;
-    cursor_ = {};
+    runs_.clear();
+    done_ = 0;
+    bytes_ = credit_ = rate_ = 0;
   }
 
   /// Adds `count` stretches of `bytes` each, `stride` apart.
   void push(const void* first, Index bytes, Index count = 1, Index stride = 0) {
-    const Index packs = divide_up(bytes, kPackBytes);
-    if (std::ssize(packs_) < size_ + count * packs) packs_.resize(size_ + count * packs);
-    const char** tail = packs_.data() + size_;
-    const char* start = static_cast<const char*>(first);
-    for (Index stretch = 0; stretch < count; ++stretch) {
-      for (Index i = 0; i < packs; ++i) *tail++ = start + stretch * stride + i * kPackBytes;
-    }
-    size_ += count * packs;
+    if (bytes <= 0 || count <= 0) return;
+    if (stride == bytes) bytes *= std::exchange(count, 1);
+    const char* const start = static_cast<const char*>(first);
+    runs_.push_back({start, start, divide_up(bytes, kPackBytes) * kPackBytes, count, stride});
+    bytes_ += runs_.back().bytes * count;
   }
 
-  /// Spreads all that was pushed over the next `fetches` calls of Cursor::fetch().
-  void spread_over(Index fetches) {
-    if (size_ > 0 && fetches > 0) {
-      cursor_ = {packs_.data(), packs_.data() + size_, divide_up(size_, fetches)};
-    }
-  }
+  /// Spreads all that was pushed over this much work, in any unit.
+  void spread_over(Index effort) { rate_ = effort > 0 ? divide_up(bytes_, effort) : 0; }
 
-  Cursor& cursor() { return cursor_; }
+  /// Fetches the share of some of that work.
+  void fetch(Index effort) {
+    credit_ += effort * rate_;
+    if (credit_ > 0) spend_credit();
+  }
 
  private:
-  std::vector<const char*> packs_;
-  Index size_ = 0;
-  Cursor cursor_;
+  struct Run {
+    const char* stretch;
+    const char* next;
+    Index bytes;
+    Index count;
+    Index stride;
+  };
+
+  // Short stretches go whole, so that each opens its page of memory once.
+  static constexpr Index kBurst = 8 * kPackBytes;
+
+  [[gnu::noinline]] void spend_credit() {
+    while (credit_ > 0 && done_ < runs_.size()) {
+      Run& run = runs_[done_];
+      const char* const end = run.stretch + run.bytes;
+      const Index bytes = std::min(kBurst, end - run.next);
+      for (Index at = 0; at < bytes; at += kPackBytes) {
+        __builtin_prefetch(run.next + at, 0, 2);
+        __builtin_prefetch(run.next + at + kCacheLine, 0, 2);
+      }
+      credit_ -= bytes;
+      run.next += bytes;
+      if (run.next != end) continue;
+      if (--run.count == 0) {
+        ++done_;
+      } else {
+        run.next = run.stretch += run.stride;
+      }
+    }
+    if (done_ == runs_.size()) credit_ = rate_ = 0;
+  }
+
+  std::vector<Run> runs_;
+  std::size_t done_ = 0;
+  Index bytes_ = 0;
+  Index credit_ = 0;  ///< bytes that are due
+  Index rate_ = 0;
 };
 
 }  // namespace whorl::fft

@@ -12,17 +12,9 @@ HWY_BEFORE_NAMESPACE();
 namespace whorl::fft::HWY_NAMESPACE {
 namespace {
 
-/// One part, real or imaginary, of `kWidth` consecutive table entries, from some lane on.
-template <Real T>
-struct Strip {
-  Pack<T>* const* entries;
-  Index offset;  ///< in values
-  HWY_INLINE T* operator[](int i) const { return reinterpret_cast<T*>(entries[i]) + offset; }
-};
-
 template <Real T>
 HWY_INLINE Strip<T> real(PackTable<T> table, Index first, int lane) {
-  return {table.entries + first, table.offset * 2 * kLanes<T> + lane};
+  return {table, first, lane};
 }
 template <Real T>
 HWY_INLINE Strip<T> imaginary(PackTable<T> table, Index first, int lane) {

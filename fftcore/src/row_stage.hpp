@@ -5,6 +5,7 @@
 
 #include "fftcore/buffer.hpp"
 #include "jobs.hpp"
+#include "row_pairs.hpp"
 
 namespace whorl::fft {
 
@@ -15,13 +16,14 @@ namespace whorl::fft {
 template <Real T>
 class RowStage {
  public:
-  RowStage(const Plan& plan, const LineTransform<T>& along_x);
+  RowStage(const Plan& plan, const PiecewiseTransform<T>& along_x);
 
   static Index scratch_packs(const Plan& plan);
 
-  const LineTransform<T>& along_x() const { return along_x_; }
+  const PiecewiseTransform<T>& along_x() const { return along_x_; }
 
-  void run(const RowTile<T>& tile, Traffic traffic, const PointFunction<T>& function);
+  void run(const RowTile<T>& tile, Traffic traffic, const PointFunction<T>& function,
+           Extent extent = Extent::whole_rows);
 
  private:
   /// A mode that is its own mirror image: k = 0 or the Nyquist mode.
@@ -30,22 +32,22 @@ class RowStage {
     Pack<T>* negative;
   };
 
-  void run_lines(const RowTile<T>& tile, Index first_row, Range y, Traffic traffic,
-                 const PointFunction<T>& function);
-  void drop_imaginary_parts() const;
+  void start_to_points(const RowTile<T>& tile, Index first_row, int field);
+  void finish_to_modes(const RowTile<T>& tile, Index first_row, int field);
+  void visit_points(const RowTile<T>& tile, Range y, Traffic traffic,
+                    const PointFunction<T>& function, Extent extent);
 
-  const LineTransform<T>& along_x_;
+  const PiecewiseTransform<T>& along_x_;
   bool real_;
-  int input_capacity_;
   Index blocks_;
-  Index line_stride_;
   T normalisation_;
   Buffer<T> scratch_;
-  Pack<T>* work_;
-  Pack<T>* lines_;  ///< [input or output field][point in transform order]
+  ColumnView<T> lines_;  ///< half transformed, where the outputs replace the inputs
+  Pack<T>* points_;      ///< [input or output field][point of a piece]
   std::vector<Index> x_order_;
+  // These point into the first line.
+  PackPointers<T> line_;
   std::vector<SelfConjugate> self_conjugate_;
-  PackPointers<T> points_;
   PackPointers<T> modes_in_, merged_positive_, merged_negative_;
   PackPointers<T> modes_out_, split_positive_, split_negative_;
 };

@@ -19,15 +19,19 @@ namespace whorl::fft::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
 template <class T>
-void exponentiate_lanes(std::span<T> values) {
+void exponentiate_lanes(std::span<const T> values, T* results) {
   const hn::ScalableTag<T> d;
   for (std::size_t i = 0; i < values.size(); i += hn::Lanes(d)) {
-    hn::StoreU(hn::Exp(d, hn::LoadU(d, &values[i])), d, &values[i]);
+    hn::StoreU(hn::Exp(d, hn::LoadU(d, &values[i])), d, results + i);
   }
 }
 
-void exponentiate_doubles(std::span<double> values) { exponentiate_lanes(values); }
-void exponentiate_floats(std::span<float> values) { exponentiate_lanes(values); }
+void exponentiate_doubles(std::span<const double> values, double* results) {
+  exponentiate_lanes(values, results);
+}
+void exponentiate_floats(std::span<const float> values, float* results) {
+  exponentiate_lanes(values, results);
+}
 
 }  // namespace whorl::fft::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -86,8 +90,12 @@ void use_instruction_set(InstructionSet set) {
   hwy::DisableTargets(~usable_bits(set));
 }
 
-void exponentiate(std::span<double> values) { HWY_DYNAMIC_DISPATCH(exponentiate_doubles)(values); }
-void exponentiate(std::span<float> values) { HWY_DYNAMIC_DISPATCH(exponentiate_floats)(values); }
+void exponentiate(std::span<const double> values, double* results) {
+  HWY_DYNAMIC_DISPATCH(exponentiate_doubles)(values, results);
+}
+void exponentiate(std::span<const float> values, float* results) {
+  HWY_DYNAMIC_DISPATCH(exponentiate_floats)(values, results);
+}
 
 }  // namespace whorl::fft
 #endif

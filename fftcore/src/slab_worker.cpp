@@ -17,8 +17,10 @@ Index SlabWorker<T>::scratch_packs(const Plan& plan) {
 }
 
 template <Real T>
-SlabWorker<T>::SlabWorker(const Plan& plan, const Transpose<T>& transpose, int thread)
+SlabWorker<T>::SlabWorker(const Plan& plan, const Transpose<T>& transpose, Index row_effort,
+                          int thread)
     : thread_(thread),
+      row_effort_(row_effort),
       shape_(plan),
       y_stage_(plan, transpose),
       plane_(shape_.tiles * shape_.tile_stride) {
@@ -29,6 +31,18 @@ SlabWorker<T>::SlabWorker(const Plan& plan, const Transpose<T>& transpose, int t
     tile_rows_.push_back(plane_.data() + i);
     last_tile_rows_.push_back(plane_.data() + i - i % kRows + std::min(i % kRows, last_row));
   }
+}
+
+template <Real T>
+void SlabWorker<T>::prefetch_tile(const Passage<T>& along_y, Index tile) {
+  // A smaller plane stays so close to the core that fetching ahead costs more than it saves.
+  constexpr Index kDistantPlane = (Index{2} << 20U) / kPackBytes;
+  const Traffic& traffic = along_y.traffic;
+  queue_.clear();
+  if (tile == shape_.tiles || shape_.tiles * shape_.tile_stride < kDistantPlane) return;
+  queue_.push(plane_.data() + tile * shape_.tile_stride,
+              traffic.most() * shape_.field_stride * kPackBytes);
+  queue_.spread_over((traffic.to_points + traffic.to_modes) * row_effort_);
 }
 
 template <Real T>
@@ -45,6 +59,7 @@ void SlabWorker<T>::run(const Passage<T>& along_y, const RowFunction<T>& functio
     }
     for (Index tile = 0; tile < shape_.tiles; ++tile) {
       const Index offset = tile * shape_.tile_stride;
+      prefetch_tile(along_y, tile + 1);
       function(
           {.thread = thread_,
            .sources = {(tile + 1 == shape_.tiles ? last_tile_rows_ : tile_rows_).data(), offset},

@@ -10,7 +10,8 @@ namespace whorl::fft {
 template <Real T>
 class SlabWorker {
  public:
-  SlabWorker(const Plan& plan, const Transpose<T>& transpose, int thread);
+  /// `row_effort` is that of a transform along x.
+  SlabWorker(const Plan& plan, const Transpose<T>& transpose, Index row_effort, int thread);
 
   static Index scratch_packs(const Plan& plan);
 
@@ -31,7 +32,10 @@ class SlabWorker {
     Index tile_stride;
   };
 
+  void prefetch_tile(const Passage<T>& along_y, Index tile);
+
   int thread_;
+  Index row_effort_;
   Shape shape_;
   YStage<T> y_stage_;
   Buffer<T> plane_;

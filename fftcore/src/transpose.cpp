@@ -77,22 +77,6 @@ void Transpose<T>::finish() {
   waiting_[static_cast<int>(sender_)] = {};
 }
 
-template <Real T>
-CellRun Transpose<T>::near_run(Side side, int peer, Index index, Index batch, Range cells) const {
-  const bool along_a_column = side == Side::columns;
-  const int column_owner = along_a_column ? layout_.rank() : peer;
-  const int plane_owner = along_a_column ? peer : layout_.rank();
-  const Index column = along_a_column ? index : cells.begin;
-  const Index plane = along_a_column ? cells.begin : index;
-  const Index cell = layout_.home_fields() * Index{kPackBytes};
-  const Index sheet =
-      layout_.packs(Side::columns, column_owner, layout_.home_fields()) * kPackBytes;
-  std::byte* const first = homes_[column_owner] +
-                           layout_.sheets_before(Side::planes, plane_owner, plane).count * sheet +
-                           layout_.place(column_owner, batch, column) * cell;
-  return {cells, first, along_a_column ? sheet : cell, false};
-}
-
 template class Transpose<float>;
 template class Transpose<double>;
 

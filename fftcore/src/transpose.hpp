@@ -124,10 +124,31 @@ class Transpose {
       for (const Range cells :
            {intersect(all, {0, gap.begin}), intersect(all, {gap.end, all.end})}) {
         if (cells.empty()) continue;
-        layout_.peer(peer).near ? visit_near(near_run(side, peer, index, batch, cells))
+        layout_.peer(peer).near ? for_each_at_home(side, peer, index, batch, cells, visit_near)
                                 : visit_far(peer, cells);
       }
     }
+  }
+
+  template <class Visit>
+  void for_each_at_home(Side side, int peer, Index index, Index batch, Range cells,
+                        const Visit& visit) const {
+    const bool along_a_column = side == Side::columns;
+    const int owner = along_a_column ? layout_.rank() : peer;
+    const Index place = layout_.place(owner, batch, along_a_column ? index : cells.begin);
+    const Index sheet = along_a_column
+                            ? layout_.sheets_before(Side::planes, peer, cells.begin).count
+                            : layout_.sheets_before(Side::planes, layout_.rank(), index).count;
+    const Index bundle = layout_.bundle();
+    const Index bundle_bytes = layout_.bundle_packs(owner) * kPackBytes;
+    const Index cell = layout_.home_fields() * Index{kPackBytes};
+    std::byte* first =
+        homes_[owner] + sheet / bundle * bundle_bytes + (place * bundle + sheet % bundle) * cell;
+    if (!along_a_column) return visit(CellRun{cells, first, bundle * cell, false});
+    if (bundle == 1) return visit(CellRun{cells, first, bundle_bytes, false});
+    // Ranks own whole bundles, but for the very last.
+    for (Index begin = cells.begin; begin < cells.end; begin += bundle, first += bundle_bytes)
+      visit(CellRun{intersect(cells, {begin, begin + bundle}), first, cell, false});
   }
 
   /// The first of these indices, as far as their sheets are of one size.
@@ -137,8 +158,6 @@ class Transpose {
     while (end < indices.end && layout_.depth(end) == layout_.depth(indices.begin)) ++end;
     return {indices.begin, end};
   }
-
-  CellRun near_run(Side side, int peer, Index index, Index batch, Range cells) const;
 
   Link& link_;
   Courier& courier_;

@@ -74,9 +74,14 @@ TransposeLayout::TransposeLayout(const TransposeShape& shape,
   }
 }
 
+Index TransposeLayout::bundle_packs(int near_rank) const {
+  const Index sheet = packs(Side::columns, near_rank, home_fields());
+  return sheet == 0 ? 0 : (bundle() * sheet) | 1;
+}
+
 Index TransposeLayout::home_packs(int near_rank) const {
-  return packs(Side::columns, near_rank, home_fields(),
-               near_sheets_[static_cast<int>(Side::planes)]);
+  return divide_up(near_sheets_[static_cast<int>(Side::planes)].count, bundle()) *
+         bundle_packs(near_rank);
 }
 
 Index TransposeLayout::inbox_packs(Side receiver) const {

@@ -82,7 +82,8 @@ struct Sheets {
 
 /// A *near* rank is this one, or one that shares memory with it; the others are *far*. Three kinds
 /// of storage hold the cells, each as [an index][batch][the other index][field]:
-///  - a rank's *home* holds its columns' cells in the planes of near ranks, which never move;
+///  - a rank's *home* holds its columns' cells in the planes of near ranks, which never move (see
+///    also bundle());
 ///  - a side's *inbox* holds those sent by far ranks, ordered by the sender's index;
 ///  - an *outbox* holds one chunk of a sweep's results for all far ranks, one after another.
 /// The first index of each runs over *sheets*, which are what messages are made of.
@@ -153,6 +154,13 @@ class TransposeLayout {
     return full == 0 ? 0 : held.count * (full | 1) - held.missing_columns * across.size() * fields;
   }
 
+  /// A home interleaves the sheets of this many planes, cell by cell. Where the plane side works on
+  /// tiles of rows, both sides then meet long stretches of memory.
+  Index bundle() const {
+    const Partition& planes = shape_.partition(Side::planes);
+    return std::min(planes.grain, planes.whole.size());
+  }
+  Index bundle_packs(int near_rank) const;
   Index home_packs() const { return home_packs(rank_); }
   Index home_packs(int near_rank) const;
   Index inbox_packs(Side receiver) const;

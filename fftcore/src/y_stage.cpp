@@ -4,7 +4,7 @@ namespace whorl::fft {
 namespace {
 
 Index stage_packs(const Plan& plan) {
-  return 2 * Index{plan.capacity().most()} + work_size(plan.grid().points(1));
+  return 2 * Index{plan.capacity().most()} + plan.grid().points(1);
 }
 
 }  // namespace
@@ -39,7 +39,7 @@ void YStage<T>::to_points(const Passage<T>& passage, Index z, Index block, const
   queue_.clear();
   if (block + 1 < transpose_.layout().batch()) {
     transpose_.for_each_source(Side::planes, z, block + 1, prefetch_into(queue_, fields));
-    queue_.spread_over(fields * passage.to_points.prefetch_points());
+    queue_.spread_over(fields * passage.to_points.effort());
   }
   spread(cells_.read(transpose_, Side::planes, z, block), block, zeros_);
   for (int f = 0; f < fields; ++f) {
@@ -54,7 +54,7 @@ void YStage<T>::to_modes(const Passage<T>& passage, Index z, Index block, const 
   queue_.clear();
   if (block + 1 < transpose_.layout().batch()) {
     transpose_.for_each_target(z, block + 1, prefetch_into(queue_, fields));
-    queue_.spread_over(fields * passage.to_modes.prefetch_points());
+    queue_.spread_over(fields * passage.to_modes.effort());
   }
   spread(cells_.write(transpose_, z, block), block, discard_);
   for (int f = 0; f < fields; ++f) {

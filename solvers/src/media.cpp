@@ -95,7 +95,7 @@ T* Media<T>::place_of(const fft::PointTile<T>& tile) const {
   if (on_host_.data() == nullptr) return nullptr;
   const Index number = (tile.z - box_[2].begin) * fft::divide_up(box_[1].size(), kRows) +
                        (tile.y.begin - box_[1].begin) / kRows;
-  return reinterpret_cast<T*>(on_host_.data()) + number * count_ * tile.size();
+  return reinterpret_cast<T*>(on_host_.data()) + number * count_ * tile_values();
 }
 
 template <Real T>

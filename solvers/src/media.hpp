@@ -14,7 +14,9 @@ class Media {
   /// Collective. Throws BadValue, with the place, if a medium has a value that it must not have.
   Media(const Model& model, fft::Pipeline<T>& pipeline, const fft::Communicator& communicator);
 
-  Values<const T> at(const fft::PointTile<T>& tile) const { return {place_of(tile), tile.size()}; }
+  Values<const T> at(const fft::PointTile<T>& tile) const {
+    return {count_ == 0 ? nullptr : place_of(tile) + tile.first, tile_values()};
+  }
   Values<const T> at(const fft::gpu::PlaneTile<T>& tile) const {
     return {place_of(tile), tile.order.values()};
   }
@@ -24,6 +26,8 @@ class Media {
   double typical(int medium) const { return typical_[medium]; }
 
  private:
+  /// Of one medium in a tile of whole rows.
+  Index tile_values() const { return box_[0].size() * fft::PointTile<T>::kRows; }
   T* place_of(const fft::PointTile<T>& tile) const;
   T* place_of(const fft::gpu::PlaneTile<T>& tile) const;
   void allocate(fft::Pipeline<T>& pipeline);

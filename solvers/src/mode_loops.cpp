@@ -79,8 +79,7 @@ Decay<T>::Decay(const Model& model, const Stretch<T>& stretch, const Field& fiel
   } else if (time == 0) {
     std::fill_n(factor, count, T{1});
   } else {
-    std::copy_n(exponent, count, factor);
-    fft::exponentiate(std::span(factor, count));
+    fft::exponentiate(std::span<const T>(exponent, count), factor);
   }
 }
 

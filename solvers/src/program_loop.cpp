@@ -38,8 +38,7 @@ struct RunProgram {
 template <Operation Which, Real T>
 void perform_on_lanes(Index count, const T* a, const T* b, const T* c, T* out) {
   if constexpr (Which == Operation::exp) {
-    if (a != out) std::copy_n(a, count, out);
-    fft::exponentiate(std::span(out, count));
+    fft::exponentiate(std::span(a, count), out);
   } else {
     fft::vectorized([=] {
       WHORL_INDEPENDENT_LANES

@@ -122,7 +122,8 @@ template <Real T>
 void Workspace<T>::sweep_points(fft::Traffic traffic,
                                 const std::function<void(const PointRun<T>&)>& function) {
   const auto at_points = [&](const auto& tile) { function(points_of(tile)); };
-  card_ ? card_->sweep_planes(traffic, at_points) : pipeline.sweep_planes(traffic, at_points);
+  card_ ? card_->sweep_planes(traffic, at_points)
+        : pipeline.sweep_planes(traffic, at_points, fft::Extent::pieces);
 }
 
 template class Workspace<float>;

@@ -1,6 +1,7 @@
 // What stepping, starting and the diagnostics share: the state and the pipeline, on a CPU or a GPU.
 #pragma once
 
+#include <cstring>
 #include <functional>
 #include <memory>
 #include <vector>
@@ -66,7 +67,9 @@ class Workspace {
   /// been cleared.
   ColumnView<T> zeros(int thread) const {
     if (card_) return zeros_on_card();
-    std::fill_n(scratch_[thread].data(), model.components * Stretch<T>::kLongest, fft::Pack<T>{});
+    // The library's has wide stores, which a loop compiled for any processor lacks.
+    std::memset(scratch_[thread].data(), 0,
+                model.components * Stretch<T>::kLongest * fft::kPackBytes);
     return {scratch_[thread].data(), Stretch<T>::kLongest};
   }
 

@@ -19,81 +19,190 @@ using test::Worst;
 
 /// A random line and its transform to points by the direct sum.
 struct Oracle {
-  explicit Oracle(Index n) : input(n), output(n) {
+  explicit Oracle(LineShape its_shape)
+      : shape(its_shape), input(shape.length), output(shape.length) {
+    const Index n = shape.length;
     std::mt19937_64 generator(n);
     std::uniform_real_distribution<double> draw(-1, 1);
     std::vector<Exact> roots(n);
     for (Index k = 0; k < n; ++k) {
-      input[k] = {draw(generator), draw(generator)};
+      if (keeps(k)) input[k] = {draw(generator), draw(generator)};
       roots[k] = std::polar(1.0L, 2 * std::numbers::pi_v<long double> * k / n);
     }
+    // Written out, since the product of two std::complex is a call that looks for infinities.
     for (Index j = 0; j < n; ++j) {
-      for (Index k = 0, power = 0; k < n; ++k, power += power + j < n ? j : j - n)
-        output[j] += input[k] * roots[power];
+      long double re = 0;
+      long double im = 0;
+      for (Index k = 0, power = 0; k < n; ++k, power += power + j < n ? j : j - n) {
+        re += input[k].real() * roots[power].real() - input[k].imag() * roots[power].imag();
+        im += input[k].real() * roots[power].imag() + input[k].imag() * roots[power].real();
+      }
+      output[j] = {re, im};
     }
   }
 
+  bool keeps(Index k) const { return std::min(k, shape.length - k) <= shape.highest_mode; }
+
+  LineShape shape;
   std::vector<Exact> input;
   std::vector<Exact> output;
 };
 
 // Every lane carries the line times its own factor, so that mixing up lanes shows.
-Exact lane_factor(int lane) { return std::polar(1.0L, 0.37L * lane); }
+Exact lane_factor(int lane) {
+  static const auto factors = [] {
+    std::array<Exact, kLanes<float>> all;
+    for (int i = 0; i < kLanes<float>; ++i) all[i] = std::polar(1.0L, 0.37L * i);
+    return all;
+  }();
+  return factors[lane];
+}
+
+template <Real T>
+Pack<T> pack_of(Exact value) {
+  Pack<T> pack{};
+  for (int lane = 0; lane < kLanes<T>; ++lane) {
+    pack.re[lane] = static_cast<T>(std::real(lane_factor(lane) * value));
+    pack.im[lane] = static_cast<T>(std::imag(lane_factor(lane) * value));
+  }
+  return pack;
+}
+
+template <Real T>
+void compare(const Pack<T>& found, Exact expected, double typical, Worst& worst) {
+  for (int lane = 0; lane < kLanes<T>; ++lane) {
+    const Exact error = Exact(found.re[lane], found.im[lane]) - lane_factor(lane) * expected;
+    for (const long double part : {error.real(), error.imag()})
+      worst.add(static_cast<double>(part) / typical / std::numeric_limits<T>::epsilon());
+  }
+}
 
 /// The largest error of either direction, in units of epsilon times the typical output.
 template <Real T>
 double error_of(const Oracle& oracle, Backend backend) {
-  const Index n = std::ssize(oracle.input);
-  const auto line = make_line_transform<T>(n, backend);
-  const Buffer<T> packs(2 * n + work_size(n));
+  const Index n = oracle.shape.length;
+  const auto line = make_line_transform<T>(oracle.shape, backend);
+  const Buffer<T> packs(3 * n);
   PackPointers<T> table(n);
   std::iota(table.rbegin(), table.rend(), packs.data());
-  const PackTable<T> from{table.data(), 0};
-  const PackTable<T> to{table.data(), n};
+  const PackTable<T> modes{table.data(), 0};
+  const PackTable<T> points{table.data(), n};
+  Pack<T>* const work = packs.data() + 2 * n;
   PrefetchQueue queue;
   Worst worst;
-  for (int lane = 0; lane < kLanes<T>; ++lane) {
-    const Exact factor = lane_factor(lane);
-    for (Index k = 0; k < n; ++k) {
-      from[k].re[lane] = static_cast<T>(std::real(factor * oracle.input[k]));
-      from[k].im[lane] = static_cast<T>(std::imag(factor * oracle.input[k]));
-    }
+
+  for (Index k = 0; k < n; ++k) modes[k] = pack_of<T>(oracle.input[k]);
+  line->to_points(modes, points, work, queue);
+  for (Index j = 0; j < n; ++j) compare(points[j], oracle.output[j], std::sqrt(n), worst);
+
+  for (Index j = 0; j < n; ++j) points[j] = pack_of<T>(oracle.input[j]);
+  line->to_modes(points, modes, work, queue);
+  for (Index k = 0; k < n; ++k) {
+    if (oracle.keeps(k)) compare(modes[k], oracle.output[(n - k) % n], std::sqrt(n), worst);
   }
-  for (const bool to_points : {true, false}) {
-    Pack<T>* const work = packs.data() + 2 * n;
-    to_points ? line->to_points(from, to, work, queue) : line->to_modes(from, to, work, queue);
-    for (int lane = 0; lane < kLanes<T>; ++lane) {
-      const Exact factor = lane_factor(lane);
-      for (Index j = 0; j < n; ++j) {
-        const Exact error = Exact(to[j].re[lane], to[j].im[lane]) -
-                            factor * oracle.output[to_points ? j : (n - j) % n];
-        worst.add(static_cast<double>(error.real()));
-        worst.add(static_cast<double>(error.imag()));
-      }
-    }
-  }
-  return worst.value / std::sqrt(n) / std::numeric_limits<T>::epsilon();
+  return worst.value;
 }
 
-void expect_accurate(Index n, Backend backend) {
-  constexpr double kEpsilons = 12;
-  const Oracle oracle(n);
+/// The same for a trip to points and back, three blocks at a time, in the second of two fields.
+template <Real T>
+double error_in_pieces(const Oracle& oracle, Backend backend) {
+  const Index n = oracle.shape.length;
+  const auto transform = make_line_transform<T>(oracle.shape, backend);
+  const Index block = transform->block_length();
+  const Index stride = line_room(n);
+  const Buffer<T> packs(2 * stride + 6 * block);
+  PackPointers<T> modes(n);
+  PackPointers<T> line(n);
+  std::vector<Index> point_at(n);
+  for (Index i = 0; i < n; ++i) {
+    modes[i] = packs.data() + stride + transform->place_in_line(i);
+    *modes[i] = pack_of<T>(oracle.input[i]);
+    line[i] = packs.data() + transform->place_in_line(transform->place_in_order(i));
+    point_at[transform->place_in_order(i)] = i;
+  }
+  PrefetchQueue queue;
+  Worst worst;
+
+  transform->start_to_points({modes.data()}, {line.data(), stride}, queue);
+  for (Index first = 0; first < n / block; first += 3) {
+    const LinePiece<T> piece{intersect(Range{0, n / block}, {first, first + 3}),
+                             2,
+                             {line.data()},
+                             stride,
+                             {packs.data() + 2 * stride, 3 * block}};
+    transform->finish_to_points(piece, queue);
+    for (Index i = 0; i < piece.blocks.size() * block; ++i) {
+      compare(piece.points.field(1)[i], oracle.output[point_at[first * block + i]], std::sqrt(n),
+              worst);
+    }
+    transform->start_to_modes(piece, queue);
+  }
+  transform->finish_to_modes({line.data(), stride}, {modes.data()}, queue);
+  for (Index k = 0; k < n; ++k) {
+    if (oracle.keeps(k))
+      compare(*modes[k], oracle.input[k] * Exact(n), static_cast<double>(n), worst);
+  }
+  return worst.value;
+}
+
+constexpr double kEpsilons = 12;
+
+void expect_accurate(LineShape shape, Backend backend) {
+  const Oracle oracle(shape);
+  const Index n = shape.length;
   test::with_each_instruction_set([&](std::string_view set) {
     EXPECT_LT(error_of<double>(oracle, backend), kEpsilons) << n << " doubles, " << set;
     EXPECT_LT(error_of<float>(oracle, backend), kEpsilons) << n << " floats, " << set;
   });
 }
 
-TEST(LineTransform, EveryLengthUpTo1024EqualsTheDirectSum) {
-  for (Index n = 1; n <= 1024; ++n) expect_accurate(n, Backend::automatic);
+void expect_accurate_in_pieces(LineShape shape, Backend backend) {
+  const Oracle oracle(shape);
+  const Index n = shape.length;
+  test::with_each_instruction_set([&](std::string_view set) {
+    EXPECT_LT(error_in_pieces<double>(oracle, backend), kEpsilons) << n << " doubles, " << set;
+    EXPECT_LT(error_in_pieces<float>(oracle, backend), kEpsilons) << n << " floats, " << set;
+  });
+}
+
+std::vector<Index> lengths_up_to_1024(bool native) {
+  std::vector<Index> lengths;
+  for (Index n = 1; n <= 1024; ++n) {
+    if (has_native_kernel(n) == native) lengths.push_back(n);
+  }
+  return lengths;
+}
+
+TEST(LineTransform, NativeLengthsEqualTheDirectSum) {
+  for (const Index n : lengths_up_to_1024(true)) expect_accurate({n}, Backend::automatic);
+}
+
+TEST(LineTransform, AllOtherLengthsEqualTheDirectSum) {
+  for (const Index n : lengths_up_to_1024(false)) expect_accurate({n}, Backend::automatic);
 }
 
 TEST(LineTransform, LongLinesEqualTheDirectSum) {
-  for (const Index n : {2048, 3000, 4096, 6561}) expect_accurate(n, Backend::automatic);
+  for (const Index n : {2048, 3000, 4096, 6561}) expect_accurate({n}, Backend::automatic);
+}
+
+TEST(LineTransform, PrunedLinesEqualTheDirectSum) {
+  for (const Index n : lengths_up_to_1024(true))
+    expect_accurate({n, (n - 1) / 3}, Backend::automatic);
+}
+
+TEST(LineTransform, AThirdOfTheLengthIsNotPruned) {
+  for (const Index n : {96, 192, 384}) expect_accurate({n, n / 3}, Backend::automatic);
+}
+
+TEST(LineTransform, PiecesEqualTheDirectSum) {
+  for (const Index n : {1, 2, 7, 15, 48, 90, 256, 320, 384, 512, 1000, 1024}) {
+    expect_accurate_in_pieces({n}, Backend::automatic);
+    expect_accurate_in_pieces({n, (n - 1) / 3}, Backend::automatic);
+  }
 }
 
 TEST(LineTransform, FftwAlsoServesTheNativeLengths) {
-  for (const Index n : {1, 2, 64, 360}) expect_accurate(n, Backend::fftw);
+  for (const Index n : {1, 2, 64, 360}) expect_accurate({n}, Backend::fftw);
 }
 
 TEST(LineTransform, NativeLengthsAreProductsOfTwoThreeAndFive) {
@@ -104,12 +213,20 @@ TEST(LineTransform, NativeLengthsAreProductsOfTwoThreeAndFive) {
   EXPECT_EQ(native, (std::vector<Index>{1, 2, 3, 4, 5, 6, 8, 9, 10, 12, 15, 16, 18, 20}));
 }
 
+TEST(Simd, EveryProcessorOfThisKindHasItsBaselineKernels) {
+#if defined(__aarch64__)
+  EXPECT_EQ(supported_instruction_sets().front(), InstructionSet::neon);
+#else
+  EXPECT_EQ(supported_instruction_sets().back(), InstructionSet::scalar);
+#endif
+}
+
 TEST(Simd, ExponentialIsAccurateAndUnderflowsToZero) {
   test::with_each_instruction_set([](std::string_view set) {
     std::vector<double> values(1024);
     for (std::size_t i = 0; i < values.size(); ++i) values[i] = -1e-9 * (std::pow(1.027, i) - 1);
     const std::vector<double> arguments = values;
-    exponentiate(values);
+    exponentiate(arguments, values.data());
     for (std::size_t i = 0; i < values.size(); ++i) {
       EXPECT_NEAR(values[i] / std::exp(arguments[i]), 1, 5e-16) << arguments[i] << ' ' << set;
     }
@@ -119,8 +236,8 @@ TEST(Simd, ExponentialIsAccurateAndUnderflowsToZero) {
     std::vector<double> doubles(kLanes<double>, -1e300);
     floats[1] = -200;
     doubles[1] = -800;
-    exponentiate(floats);
-    exponentiate(doubles);
+    exponentiate(floats, floats.data());
+    exponentiate(doubles, doubles.data());
     EXPECT_EQ(floats, std::vector<float>(kLanes<float>)) << set;
     EXPECT_EQ(doubles, std::vector<double>(kLanes<double>)) << set;
   });

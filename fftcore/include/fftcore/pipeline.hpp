@@ -25,7 +25,11 @@ struct ColumnTile {
   ColumnView<T> leaving;   ///< to fill: the modes of what the next plane sweep will see
 };
 
-/// Some whole x rows in the plane sweep, with x in the order that the transforms leave it in.
+/// How much of some x rows a point function sees at once. Pieces are faster: they stay in the level
+/// 1 cache.
+enum class Extent { whole_rows, pieces };
+
+/// Some x rows in the plane sweep, with x in the order that the transforms leave it in.
 ///
 /// Value i of a field lies at x index `x[i / kRows]`, in row `i % kRows`. A short tile repeats its
 /// last row, so a pointwise function can treat all values alike; it must set all outputs.
@@ -40,6 +44,7 @@ struct PointTile {
   std::span<const Index> x;
   Range y;  ///< the rows that are not repeats
   Index z;
+  Index first = 0;  ///< in a piece, the values of a field in the pieces before it
 
   Index size() const { return std::ssize(x) * kRows; }
 
@@ -86,14 +91,16 @@ class Pipeline {
 
   /// For each column: finishes the way to modes for `traffic.to_modes` fields, calls `function`,
   /// and starts `traffic.to_points` fields on the way to points. With no traffic it is a plain
-  /// threaded loop, and leaves the resting fields alone. The arrays in `prefetch` are those that
-  /// the function uses; a column of each is fetched while the transforms before it run.
+  /// threaded loop, and leaves the resting fields alone; else it uses them up. The arrays in
+  /// `prefetch` are those that the function uses; a column of each is fetched while the transforms
+  /// before it run.
   void sweep_columns(Traffic traffic, const ColumnFunction<T>& function,
                      std::span<const ModeStore<T>* const> prefetch = {});
 
   /// Takes `traffic.to_points` fields to points, calls `function`, and starts its
   /// `traffic.to_modes` outputs on the way to modes. The inputs are overwritten.
-  void sweep_planes(Traffic traffic, const PointFunction<T>& function);
+  void sweep_planes(Traffic traffic, const PointFunction<T>& function,
+                    Extent extent = Extent::whole_rows);
 
   /// Shows `function` at least this rank's points within `planes`, a range of the column axis that
   /// may differ between ranks. Nothing is sent lossily, and the resting fields stay as they are.

@@ -20,9 +20,9 @@ InstructionSet instruction_set();
 /// Switches the whole process to a supported set. Call it before making any Pipeline.
 void use_instruction_set(InstructionSet set);
 
-/// Replaces each value with its exponential. The count must be a multiple of `kLanes`.
-void exponentiate(std::span<double> values);
-void exponentiate(std::span<float> values);
+/// The count must be a multiple of `kLanes`. The results may replace the values.
+void exponentiate(std::span<const double> values, double* results);
+void exponentiate(std::span<const float> values, float* results);
 
 /// Put before a loop whose iterations touch different data, to have it vectorised.
 #if defined(__CUDA_ARCH__)
