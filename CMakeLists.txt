@@ -17,7 +17,9 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 # Most of the compiler's time goes into headers, so it gets several sources at once.
 set(CMAKE_UNITY_BUILD ON CACHE BOOL "Compile sources in groups")
-set(CMAKE_UNITY_BUILD_BATCH_SIZE 12 CACHE STRING "Sources in a group")
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 24 CACHE STRING "Sources in a group")
+# A static library need not wait for those that it links.
+set(CMAKE_OPTIMIZE_DEPENDENCIES ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 

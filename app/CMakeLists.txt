@@ -27,10 +27,12 @@ add_library(whorl_app STATIC
   plan_cache.cpp
   planner.cpp
   point_analyser.cpp
+  point_selection.cpp
   progress.cpp
   run.cpp
   same_problem.cpp
   signals.cpp
+  sizing.cpp
   solver_view.cpp
   summary.cpp
   time_averages.cpp
@@ -40,6 +42,7 @@ add_library(whorl_app STATIC
   watchdog.cpp)
 add_library(Whorl::app ALIAS whorl_app)
 
+whorl_build_quickly(whorl_app)
 target_include_directories(whorl_app PUBLIC .)
 target_compile_definitions(whorl_app PRIVATE WHORL_VERSION="${PROJECT_VERSION}")
 target_link_libraries(whorl_app

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
-#include <numeric>
 
 #include "compute.hpp"
 #include "console.hpp"
@@ -13,68 +12,11 @@
 #include "job.hpp"
 #include "machine.hpp"
 #include "planner.hpp"
+#include "sizing.hpp"
 #include "solvers/solver.hpp"
 
 namespace whorl::app {
 namespace {
-
-/// One quantity, by rank.
-struct Figure {
-  std::string key;
-  std::string label;
-  std::string (*format)(double);
-  std::vector<double> values;
-
-  double total() const { return std::reduce(values.begin(), values.end()); }
-  double mean() const { return total() / static_cast<double>(values.size()); }
-  double most() const { return std::ranges::max(values); }
-};
-
-std::string format_count(double count) { return fmt::format("{:.0f}", count); }
-std::string format_ratio(double ratio) { return fmt::format("{:.2f}", ratio); }
-
-/// What the scripts' filters take is not known.
-double catalyst_memory(const Job& job, const fft::Plan& plan, int rank) {
-  constexpr double kParaView = 470e6;
-  const auto points = static_cast<double>(fft::volume(plan.decomposition().point_box(rank)));
-  if (!job.catalyst || points == 0) return 0;
-  int components = 0;
-  for (const std::string& name : job.catalyst->fields)
-    components += job.model.observable(name).components == 1 ? 1 : 3;
-  return kParaView + points * components * (plan.single_precision() ? 4 : 8);
-}
-
-struct Sizing {
-  Sizing(const Job& job, const fft::Plan& plan) {
-    const std::vector<fft::RankLoad> loads = solvers::step_loads(job.model, plan);
-    for (int rank = 0; rank < std::ssize(loads); ++rank) {
-      memory.values.push_back(loads[rank].memory + kMemoryOverhead +
-                              catalyst_memory(job, plan, rank));
-      device.values.push_back(loads[rank].device_memory);
-      work.values.push_back(plan.decomposition().work(rank));
-      messages.values.push_back(loads[rank].messages);
-      bytes.values.push_back(loads[rank].bytes_sent);
-      messages_off_node.values.push_back(loads[rank].messages_off_node);
-      bytes_off_node.values.push_back(loads[rank].bytes_off_node);
-    }
-    const double mean = work.mean();
-    for (double& share : work.values) share /= mean;
-  }
-
-  std::vector<const Figure*> all() const {
-    std::vector figures{&memory, &work, &messages, &messages_off_node, &bytes, &bytes_off_node};
-    if (device.total() > 0) figures.insert(figures.begin() + 1, &device);
-    return figures;
-  }
-
-  Figure memory{"memory_bytes", "memory", format_bytes, {}};
-  Figure device{"device_memory_bytes", "device memory", format_bytes, {}};
-  Figure work{"load", "load (1 is the mean)", format_ratio, {}};
-  Figure messages{"messages_per_step", "messages a step", format_count, {}};
-  Figure messages_off_node{"messages_off_node_per_step", "  to other nodes", format_count, {}};
-  Figure bytes{"bytes_per_step", "bytes sent a step", format_bytes, {}};
-  Figure bytes_off_node{"bytes_off_node_per_step", "  to other nodes", format_bytes, {}};
-};
 
 // Ranks that are only imagined go on nodes like this one, a core each.
 fft::Plan plan_for(Job& job, int ranks, const fft::Communicator& world) {

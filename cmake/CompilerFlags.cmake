@@ -19,3 +19,8 @@ add_compile_options(
   "$<$<COMPILE_LANGUAGE:C,CXX>:${warnings};-Wpedantic;${arithmetic}>"
   "$<$<COMPILE_LANGUAGE:CXX>:${for_groups}>"
   "$<$<COMPILE_LANGUAGE:CUDA>:${for_nvcc};-Xcompiler=${for_its_host_compiler}>")
+
+# For a target that a run spends no time in.
+function(whorl_build_quickly target)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+endfunction()

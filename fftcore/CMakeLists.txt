@@ -1,4 +1,5 @@
 add_library(whorl_fftcore STATIC
+  src/box_transfer.cpp
   src/buffer.cpp
   src/cluster.cpp
   src/codec.cpp

@@ -5,6 +5,8 @@ add_library(whorl_io STATIC
   src/catalyst.cpp
   src/catalyst_plugin.cpp
   src/checkpoint.cpp
+  src/checkpoint_header.cpp
+  src/checkpoint_particles.cpp
   src/checksums.cpp
   src/colour_map.cpp
   src/deck.cpp
@@ -28,7 +30,8 @@ add_library(whorl_io STATIC
   src/snapshots.cpp
   src/spectrum_table.cpp
   src/trajectories.cpp
-  src/xdmf.cpp)
+  src/xdmf_entries.cpp
+  src/xdmf_index.cpp)
 add_library(Whorl::io ALIAS whorl_io)
 
 target_include_directories(whorl_io PUBLIC include)

@@ -15,6 +15,7 @@ add_library(whorl_solvers STATIC
   src/particle_options.cpp
   src/particles.cpp
   src/patterns.cpp
+  src/planning.cpp
   src/probe.cpp
   src/program.cpp
   src/random_options.cpp

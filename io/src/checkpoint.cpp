@@ -5,47 +5,16 @@
 #include <algorithm>
 
 #include "batches.hpp"
+#include "checkpoint_header.hpp"
+#include "checkpoint_particles.hpp"
 #include "checksums.hpp"
-#include "file_header.hpp"
 #include "io/field_file.hpp"
-#include "table_batches.hpp"
+#include "shared_file.hpp"
 
 namespace whorl::io {
 namespace {
 
 using Mode = std::complex<double>;
-
-/// The numbers of a header, in the order in which they are hashed.
-struct HeaderNumbers {
-  Moment now;
-  double dt;
-  Moment origin;
-};
-
-template <class V>
-std::string bytes_of(std::span<const V> values) {
-  return {reinterpret_cast<const char*>(values.data()), values.size_bytes()};
-}
-
-std::string leading_bytes(const CheckpointHeader& header) {
-  const HeaderNumbers numbers{header.now, header.dt, header.origin};
-  return bytes_of(std::span(&numbers, 1)) + header.deck;
-}
-
-std::uint64_t checksum(const CheckpointHeader& header) {
-  return checksum_of_bytes(leading_bytes(header) + bytes_of<double>(header.memory));
-}
-
-CheckpointHeader broadcast(const CheckpointHeader& on_root, const fft::Communicator& communicator) {
-  const std::string leading = communicator.broadcast(leading_bytes(on_root));
-  const std::string memory = communicator.broadcast(bytes_of<double>(on_root.memory));
-  HeaderNumbers numbers{};
-  leading.copy(reinterpret_cast<char*>(&numbers), sizeof(numbers));
-  CheckpointHeader header{numbers.now, numbers.dt, numbers.origin, leading.substr(sizeof(numbers))};
-  header.memory.resize(memory.size() / sizeof(double));
-  std::ranges::copy(memory, reinterpret_cast<char*>(header.memory.data()));
-  return header;
-}
 
 std::string dataset_of(const ModeField& field) { return "modes/" + field.name; }
 
@@ -76,96 +45,13 @@ std::span<double> parts_of(std::span<Mode> modes) {
 
 void lay_out(hid_t file, const Layout& layout, const CheckpointHeader& header,
              std::span<const ModeField> fields) {
-  write_file_header(file, kCheckpointVersion, layout, header.now);
-  hdf5::write_attribute(file, "dt", header.dt);
-  hdf5::write_attribute(file, "origin_step", header.origin.step);
-  hdf5::write_attribute(file, "origin_time", header.origin.time);
-  hdf5::write_attribute(file, "checksum", checksum(header));
-  hdf5::write_text(file, "deck", header.deck);
-  if (!header.memory.empty()) hdf5::write_vector(file, "memory", header.memory);
-  for (int axis = 0; axis < layout.grid.dimensions(); ++axis) {
-    std::vector<Index> numbers(layout.grid.modes(axis));
-    for (Index i = 0; i < std::ssize(numbers); ++i) numbers[i] = layout.grid.mode_number(axis, i);
-    hdf5::write_vector(file, fmt::format("mode_numbers/{}", "xyz"[axis]), numbers);
-  }
+  write_checkpoint_header(file, layout, header);
   for (const ModeField& field : fields) {
     const hdf5::Handle dataset =
         hdf5::create_dataset(file, dataset_of(field), hdf5::complex_type(layout.single_precision),
                              shape_of(layout.grid, field));
     hdf5::write_attribute(dataset, "checksum", std::uint64_t{0});
   }
-}
-
-// They follow from their count, and so need no checksum.
-void check_mode_numbers(hid_t file) {
-  const std::size_t axes = hdf5::read_list_attribute<Index>(file, "points").size();
-  for (std::size_t axis = 0; axis < axes; ++axis) {
-    const std::vector<double> numbers =
-        hdf5::read_vector(file, fmt::format("mode_numbers/{}", "xyz"[axis % 3]));
-    for (Index i = 0, count = std::ssize(numbers); i < count; ++i) {
-      if (numbers[i] != static_cast<double>(axis == 0 || i <= count / 2 ? i : i - count))
-        throw std::runtime_error("its mode numbers are out of order");
-    }
-  }
-}
-
-CheckpointHeader read_checkpoint_header(hid_t file) {
-  check_mode_numbers(file);
-  CheckpointHeader header{
-      {hdf5::read_attribute<Index>(file, "step"), hdf5::read_attribute<double>(file, "time")},
-      hdf5::read_attribute<double>(file, "dt"),
-      {hdf5::read_attribute<Index>(file, "origin_step"),
-       hdf5::read_attribute<double>(file, "origin_time")},
-      hdf5::read_text(file, "deck")};
-  if (H5Lexists(file, "memory", H5P_DEFAULT) > 0) header.memory = hdf5::read_vector(file, "memory");
-  if (checksum(header) != hdf5::read_attribute<std::uint64_t>(file, "checksum")) {
-    throw std::runtime_error("its header fails the checksum");
-  }
-  return header;
-}
-
-const std::string kParticles = "particles";
-
-/// Calls `move(slab, values)` for each batch of a table. Returns its checksum.
-template <class Move>
-std::uint64_t move_table(const fft::Communicator& communicator, const Table& table,
-                         const Move& move) {
-  std::uint64_t sum = 0;
-  const fft::Range columns{0, table.columns};
-  in_batches(communicator, table.mine, [&](fft::Range rows) {
-    const std::span<double> values = table.values.subspan(
-        (rows.begin - table.mine.begin) * table.columns, rows.size() * table.columns);
-    move(rows_of_table(rows, table.columns), values);
-    sum += checksum_of_rows({columns, {0, table.rows}, {0, 1}}, {columns, rows, {0, 1}}, values);
-  });
-  return communicator.wrapping_sum(sum);
-}
-
-/// The rows and columns of a checkpoint's particles; zeros if it has none.
-std::array<double, 2> shape_of_particles(const Path& path, const fft::Communicator& communicator) {
-  std::array<double, 2> size{};
-  communicator.on_root([&] {
-    const hdf5::Handle file = hdf5::open_file(path, false);
-    if (H5Lexists(file, kParticles.c_str(), H5P_DEFAULT) <= 0) return;
-    const hdf5::Shape shape = hdf5::shape_of(hdf5::open_dataset(file, kParticles));
-    size = {static_cast<double>(shape.at(0)), static_cast<double>(shape.at(1))};
-  });
-  communicator.max(size);
-  return size;
-}
-
-void read_particles(const Path& path, const fft::Communicator& communicator, const Table& table) {
-  SharedFile file(communicator, path, false);
-  const std::uint64_t sum =
-      move_table(communicator, table,
-                 [&](const Hyperslab& slab, auto values) { file.read(kParticles, slab, values); });
-  file.close();
-  communicator.on_root([&] {
-    const hdf5::Handle alone = hdf5::open_file(path, false);
-    if (sum !=
-        hdf5::read_attribute<std::uint64_t>(hdf5::open_dataset(alone, kParticles), "checksum"))
-      throw std::runtime_error("the particles fail their checksum");
-  });
 }
 
 template <class Read>
@@ -186,11 +72,7 @@ void write_checkpoint(const Path& path, const Layout& layout, const CheckpointHe
       layout.communicator, path,
       [&](hid_t file) {
         lay_out(file, layout, header, fields);
-        if (!particles) return;
-        const hdf5::Handle dataset =
-            hdf5::create_dataset(file, kParticles, hdf5::real_type(false),
-                                 rows_of_table({0, particles->rows}, particles->columns).count);
-        hdf5::write_attribute(dataset, "checksum", std::uint64_t{0});
+        if (particles) lay_out_particles(file, *particles);
       },
       [&](SharedFile& file) {
         for (const ModeField& field : fields) {
@@ -201,18 +83,14 @@ void write_checkpoint(const Path& path, const Layout& layout, const CheckpointHe
                            file.write(dataset_of(field), slab, parts_of(modes));
                          }));
         }
-        if (!particles) return;
-        sums.push_back(move_table(
-            layout.communicator, *particles,
-            [&](const Hyperslab& slab, auto values) { file.write(kParticles, slab, values); }));
+        if (particles) sums.push_back(write_particles(file, layout.communicator, *particles));
       },
       [&](hid_t file) {
         for (std::size_t f = 0; f < fields.size(); ++f) {
           hdf5::write_attribute(hdf5::open_dataset(file, dataset_of(fields[f])), "checksum",
                                 sums[f]);
         }
-        if (particles)
-          hdf5::write_attribute(hdf5::open_dataset(file, kParticles), "checksum", sums.back());
+        if (particles) seal_particles(file, sums.back());
       });
 }
 

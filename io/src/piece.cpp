@@ -22,29 +22,11 @@ Index offset_in(const Box& box, Index x, Index y, Index z) {
   return ((z - box[2].begin) * box[1].size() + y - box[1].begin) * box[0].size() + x - box[0].begin;
 }
 
-MPI_Datatype part_of(const Box& array, const Box& part, int bytes_per_point) {
-  std::array<int, 4> sizes{bytes_per_point};
-  std::array<int, 4> counts{bytes_per_point};
-  std::array<int, 4> starts{0};
-  for (int axis = 0; axis < 3; ++axis) {
-    sizes[axis + 1] = static_cast<int>(array[axis].size());
-    counts[axis + 1] = static_cast<int>(part[axis].size());
-    starts[axis + 1] = static_cast<int>(part[axis].begin - array[axis].begin);
-  }
-  MPI_Datatype type = MPI_DATATYPE_NULL;
-  MPI_Type_create_subarray(4, sizes.data(), counts.data(), starts.data(), MPI_ORDER_FORTRAN,
-                           MPI_BYTE, &type);
-  MPI_Type_commit(&type);
-  return type;
-}
-
 }  // namespace
 
 Piece::Piece(const Layout& layout) : layout_(layout), points_(around(layout.points)) {
   const fft::Communicator& world = layout.communicator;
-  std::vector<Box> owned(world.size());
-  MPI_Allgather(&layout.points, sizeof(Box), MPI_BYTE, owned.data(), sizeof(Box), MPI_BYTE,
-                world.handle());
+  const std::vector<Box> owned = fft::gather_boxes(world, layout.points);
   for (int rank = 0; rank < world.size(); ++rank) {
     for (int image = rank == world.rank() ? 1 : 0; image < kPeriodicImages; ++image) {
       const Box in = fft::intersect(points_, moved(owned[rank], layout.grid, image, 1));
@@ -108,24 +90,11 @@ void Piece::fill(const PointField& field, std::span<T> dense) const {
       }
     }
   }
-  exchange(dense.data(), width * sizeof(T));
+  fft::transfer_boxes(layout_.communicator, points_, dense.data(), width * sizeof(T), sends_,
+                      receives_);
 }
 
 template void Piece::fill(const PointField&, std::span<float>) const;
 template void Piece::fill(const PointField&, std::span<double>) const;
-
-void Piece::exchange(void* dense, int bytes_per_point) const {
-  std::vector<MPI_Request> requests;
-  const auto post = [&](const std::vector<Transfer>& transfers, auto begin) {
-    for (const auto& [rank, tag, box] : transfers) {
-      MPI_Datatype type = part_of(points_, box, bytes_per_point);
-      begin(dense, 1, type, rank, tag, layout_.communicator.handle(), &requests.emplace_back());
-      MPI_Type_free(&type);
-    }
-  };
-  post(receives_, MPI_Irecv);
-  post(sends_, MPI_Isend);
-  MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
-}
 
 }  // namespace whorl::io

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "fftcore/box_transfer.hpp"
 #include "io/fields.hpp"
 
 namespace whorl::io {
@@ -30,19 +31,12 @@ class Piece {
   void fill(const PointField& field, std::span<T> dense) const;
 
  private:
-  struct Transfer {
-    int rank;
-    int tag;
-    Box box;  ///< within points()
-  };
-
   Box around(const Box& own) const;
-  void exchange(void* dense, int bytes_per_point) const;
 
   Layout layout_;
   Box points_;
-  std::vector<Transfer> sends_;
-  std::vector<Transfer> receives_;
+  std::vector<fft::BoxTransfer> sends_;
+  std::vector<fft::BoxTransfer> receives_;
 };
 
 }  // namespace whorl::io

@@ -1,17 +1,15 @@
 #include "io/trajectories.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "file_header.hpp"
 #include "table_batches.hpp"
-#include "xdmf.hpp"
+#include "xdmf_entries.hpp"
 
 namespace whorl::io {
 namespace {
 
-void lay_out_particles(hid_t file, const ParticleView& particles) {
+void lay_out_groups(hid_t file, const ParticleView& particles) {
   std::string names;
   std::vector<Index> counts;
   Index total = 0;
@@ -53,79 +51,26 @@ void fill_particles(SharedFile& file, const ParticleView& particles, fft::Range 
   file.write("group", slab, groups);
 }
 
-std::string cloud_entry(const Path& path) {
-  const hdf5::Handle file = hdf5::open_file(path, false);
-  const hsize_t count = hdf5::shape_of(hdf5::open_dataset(file, "position")).at(0);
-  const auto item = [&](const std::string& name, bool vector) {
-    return fmt::format(
-        R"(<DataItem Format="HDF" NumberType="Float" Precision="8" Dimensions="{}{}">{}:/{}</DataItem>)",
-        count, vector ? " 3" : "", (path.parent_path().filename() / path.filename()).string(),
-        name);
-  };
-  std::string text = fmt::format(R"(      <Grid Name="particles" GridType="Uniform">
-        <Time Value="{}"/>
-        <Topology TopologyType="Polyvertex" NumberOfElements="{}" NodesPerElement="1">
-          {}
-        </Topology>
-        <Geometry GeometryType="XYZ">
-          {}
-        </Geometry>
-)",
-                                 hdf5::read_attribute<double>(file, "time"), count,
-                                 item("id", false), item("position", true));
-  for (const std::string name :
-       {"id", "group", "velocity", "fluid_velocity", "unwrapped_position"}) {
-    const bool vector = hdf5::shape_of(hdf5::open_dataset(file, name)).size() == 2;
-    text += fmt::format(R"(        <Attribute Name="{}" AttributeType="{}" Center="Node">
-          {}
-        </Attribute>
-)",
-                        name, vector ? "Vector" : "Scalar", item(name, vector));
-  }
-  return text + "      </Grid>\n";
-}
-
 }  // namespace
 
-Trajectories::Trajectories(RunDirectory directory, const Layout& layout)
-    : directory_(std::move(directory)), layout_(layout) {
-  layout.communicator.on_root([&] {
-    for (const Index step : directory_.particles().steps()) add_to_index(step);
-    write_index();
-  });
-}
+Trajectories::Trajectories(const RunDirectory& directory, const Layout& layout)
+    : layout_(layout),
+      index_(directory.particle_index(), directory.particles(), particles_entry,
+             layout.communicator) {}
 
 void Trajectories::write(Moment moment, const ParticleView& particles) {
   write_shared_file(
-      layout_.communicator, directory_.particles().file(moment.step),
+      layout_.communicator, index_.file(moment.step),
       [&](hid_t file) {
         write_file_header(file, kTrajectoryVersion, layout_, moment);
-        lay_out_particles(file, particles);
+        lay_out_groups(file, particles);
       },
       [&](SharedFile& file) {
         in_batches(layout_.communicator, particles.mine,
                    [&](fft::Range rows) { fill_particles(file, particles, rows); });
       },
       [](hid_t /*file*/) {});
-  layout_.communicator.on_root([&] {
-    add_to_index(moment.step);
-    write_index();
-  });
-}
-
-void Trajectories::add_to_index(Index step) try {
-  entries_[step] = cloud_entry(directory_.particles().file(step));
-} catch (const std::exception&) {
-  // A file that cannot be read is no reason to stop a run; it is only left out of the index.
-  entries_.erase(step);
-}
-
-void Trajectories::write_index() const {
-  if (entries_.empty()) {
-    remove(directory_.particle_index());
-  } else {
-    replace_file(directory_.particle_index(), xdmf_index(entries_));
-  }
+  index_.add(moment.step);
 }
 
 }  // namespace whorl::io

@@ -1,10 +1,13 @@
-#include "xdmf.hpp"
+#include "xdmf_entries.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <cctype>
 #include <cmath>
+
+#include "hdf5.hpp"
+#include "io/field_file.hpp"
 
 namespace whorl::io {
 namespace {
@@ -52,7 +55,8 @@ std::string data_item(const StoredField& field, const std::string& shape, const 
 
 }  // namespace
 
-std::string xdmf_entry(const FileContents& snapshot, const Path& file) {
+std::string snapshot_entry(const Path& path, const Path& link) {
+  const FileContents snapshot = FieldFile(path).contents();
   if (snapshot.kind != FileContents::Kind::snapshot) throw std::runtime_error("it is no snapshot");
   const Mesh mesh(snapshot);
   const Index dimensions = std::ssize(snapshot.points);
@@ -76,19 +80,40 @@ std::string xdmf_entry(const FileContents& snapshot, const Path& file) {
         </Attribute>
 )",
         field.name, vector ? "Vector" : "Scalar",
-        data_item(field, vector ? fmt::format("{} {}", shape, field.shape.back()) : shape, file));
+        data_item(field, vector ? fmt::format("{} {}", shape, field.shape.back()) : shape, link));
   }
   return text + "      </Grid>\n";
 }
 
-std::string xdmf_index(const std::map<Index, std::string>& entries) {
-  std::string text = R"(<?xml version="1.0"?>
-<Xdmf Version="3.0">
-  <Domain>
-    <Grid Name="snapshots" GridType="Collection" CollectionType="Temporal">
-)";
-  for (const auto& [step, entry] : entries) text += entry;
-  return text + "    </Grid>\n  </Domain>\n</Xdmf>\n";
+std::string particles_entry(const Path& path, const Path& link) {
+  const hdf5::Handle file = hdf5::open_file(path, false);
+  const hsize_t count = hdf5::shape_of(hdf5::open_dataset(file, "position")).at(0);
+  const auto item = [&](const std::string& name, bool vector) {
+    return fmt::format(
+        R"(<DataItem Format="HDF" NumberType="Float" Precision="8" Dimensions="{}{}">{}:/{}</DataItem>)",
+        count, vector ? " 3" : "", link.string(), name);
+  };
+  std::string text = fmt::format(R"(      <Grid Name="particles" GridType="Uniform">
+        <Time Value="{}"/>
+        <Topology TopologyType="Polyvertex" NumberOfElements="{}" NodesPerElement="1">
+          {}
+        </Topology>
+        <Geometry GeometryType="XYZ">
+          {}
+        </Geometry>
+)",
+                                 hdf5::read_attribute<double>(file, "time"), count,
+                                 item("id", false), item("position", true));
+  for (const std::string name :
+       {"id", "group", "velocity", "fluid_velocity", "unwrapped_position"}) {
+    const bool vector = hdf5::shape_of(hdf5::open_dataset(file, name)).size() == 2;
+    text += fmt::format(R"(        <Attribute Name="{}" AttributeType="{}" Center="Node">
+          {}
+        </Attribute>
+)",
+                        name, vector ? "Vector" : "Scalar", item(name, vector));
+  }
+  return text + "      </Grid>\n";
 }
 
 }  // namespace whorl::io

@@ -1,17 +1,13 @@
-// The XDMF index of a run's snapshots.
+// How an XdmfIndex describes each kind of file. Both throw if the file is of another kind.
 #pragma once
 
-#include <map>
 #include <string>
 
-#include "io/field_file.hpp"
+#include "io/files.hpp"
 
 namespace whorl::io {
 
-/// The lines for one snapshot, which the index will find at `file`. Throws std::runtime_error if it
-/// is no snapshot.
-std::string xdmf_entry(const FileContents& snapshot, const Path& file);
-
-std::string xdmf_index(const std::map<Index, std::string>& entries);
+std::string snapshot_entry(const Path& path, const Path& link);
+std::string particles_entry(const Path& path, const Path& link);
 
 }  // namespace whorl::io

@@ -46,7 +46,7 @@ struct Magnitude {
   }
 };
 
-/// Likewise.
+/// Likewise, or for a GradientFlux.
 struct MediumTimes {
   int medium;
   double factor;

@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "block.hpp"
+#include "gradient_flux.hpp"
 #include "stress.hpp"
 
 namespace whorl::solvers {
@@ -21,7 +22,7 @@ struct EddyViscosity {
   }
 
   template <class T>
-  WHORL_KERNEL T operator()(Values<const T> in) const {
+  WHORL_KERNEL T operator()(Values<const T> in, Values<const T> /*media*/ = {}) const {
     return static_cast<T>(factor) * strain_rate<D>(in.from(strain));
   }
 };
@@ -42,29 +43,6 @@ struct EddyStress {
       return {gain * s[0], gain * s[1], gain * s[2],
               gain * s[3], gain * s[4], -gain * (s[0] + s[2])};
     }
-  }
-};
-
-template <int D>
-struct EddyDiffusion {
-  static constexpr int kProducts = D;
-  EddyViscosity<D> diffusivity;
-  int gradient;
-  Vector<double> mean_gradient;
-
-  EddyDiffusion at(const Instant& instant) const {
-    return {diffusivity.at(instant), gradient, mean_gradient};
-  }
-
-  template <class T>
-  WHORL_KERNEL void at_point(Values<const T> in, Values<T> flux) const {
-    flux.template set<D>(diffusivity(in) *
-                         (in.from(gradient).template vector<D>() + mean_gradient.as<T>()));
-  }
-
-  template <class T>
-  WHORL_KERNEL void add_tendency(Wavevector<T> k, Modes<T> flux, Modes<T> tendency) const {
-    tendency.add(0, times_i(dot(k, flux.template vector<D>())));
   }
 };
 
@@ -119,11 +97,11 @@ void add_eddies_in(Block block, const Field& velocity, Model& model) {
   for (const std::string& name : block.settings().names_in("physics.scalars")) {
     const Field scalar = model.observable(name).source;
     model.add_nonlinear_term(
-        scalar,
-        EddyDiffusion<D>{{input, width * width / prandtl},
-                         model.input(Observable::of("grad " + name, D, scalar, Gradient<D>{})),
-                         read_vector(block.settings(), "physics.scalars." + name + ".mean_gradient",
-                                     model.domain)});
+        scalar, GradientFlux<D, EddyViscosity<D>>{
+                    {input, width * width / prandtl},
+                    model.input(Observable::of("grad " + name, D, scalar, Gradient<D>{})),
+                    read_vector(block.settings(), "physics.scalars." + name + ".mean_gradient",
+                                model.domain)});
   }
   model.speeds.push_back(peak_loop(EddyViscosity<D>{
       input, width * width * model.domain.diffusive_courant() / std::min(1.0, prandtl)}));

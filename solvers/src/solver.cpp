@@ -161,10 +161,6 @@ class SolverIn final : public Solver {
   bool particles_know_the_flow_ = false;
 };
 
-int stored_components(const Model& model) {
-  return registers(model) * model.components + model.output_components;
-}
-
 }  // namespace
 
 StepFailed::StepFailed(Index iterations, double residual)
@@ -180,60 +176,6 @@ ParticleTable ParticleTable::share_of(const Model& model, const fft::Communicato
   const fft::Range ids =
       fft::Partition{{0, model.count_particles()}, communicator.size()}[communicator.rank()];
   return {ids, std::vector<double>(ids.size() * kColumns)};
-}
-
-fft::Plan make_plan(const Model& model, bool single_precision, const fft::Execution& execution,
-                    const fft::Cluster& cluster) {
-  fft::Traffic capacity = stage_traffic(model);
-  capacity.to_points = std::max(capacity.to_points, model.widest);
-  for (const Field& field : model.fields) {
-    capacity.to_points = std::max(capacity.to_points, field.components);
-    capacity.to_modes = std::max(capacity.to_modes, field.components);
-  }
-  for (const Survey& survey : model.surveys) {
-    capacity.to_points = std::max(capacity.to_points, survey.traffic().to_points);
-    capacity.to_modes = std::max(capacity.to_modes, survey.products);
-  }
-  constexpr double kBytesAParticle = 80;
-  const double particles =
-      kBytesAParticle * static_cast<double>(model.count_particles()) / cluster.ranks();
-  // Two copies of the sums of each shell, in up to three directions.
-  const double spectra =
-      std::min(count_shells(model.domain), kMostShells) * (model.domain.dimensions() > 1 ? 3 : 1) *
-      static_cast<double>(model.spectra.size() * 2 * Tally::kSumSlots * sizeof(std::uint64_t));
-  // Beside those, there are sums, counts, and the list of the forced modes.
-  constexpr double kSmallArrays = 4 << 20;
-  return {model.domain.grid,
-          single_precision ? kLanes<float> : kLanes<double>,
-          capacity,
-          execution,
-          cluster,
-          {stored_components(model), scratch_fields(model), kSmallArrays + particles + spectra,
-           static_cast<int>(model.media.size())}};
-}
-
-std::vector<fft::RankLoad> step_loads(const Model& model, const fft::Plan& plan) {
-  // With a GPU, the host has a copy of the state at the start, and of the field that it is making.
-  const int components =
-      plan.on_gpu()
-          ? model.components + std::ranges::max(model.fields, {}, &Field::components).components
-          : stored_components(model);
-  const auto stages = std::max(1, static_cast<int>(find_scheme(model.scheme).stages.size()));
-  std::vector<fft::RankLoad> loads = plan.loads(stage_traffic(model), stages);
-  // With the copies that sorting, interpolating and writing make.
-  constexpr double kBytesAParticle = 540;
-  const double point_bytes =
-      plan.on_gpu() ? 0
-                    : static_cast<double>(model.media.size()) * (plan.single_precision() ? 4 : 8);
-  for (int rank = 0; rank < std::ssize(loads); ++rank) {
-    const auto points = static_cast<double>(fft::volume(plan.decomposition().point_box(rank)));
-    loads[rank].memory +=
-        static_cast<double>(plan.decomposition().packs(rank)) * components * fft::kPackBytes +
-        points * point_bytes +
-        points / plan.grid().total_points() * kBytesAParticle *
-            static_cast<double>(model.count_particles());
-  }
-  return loads;
 }
 
 std::unique_ptr<Solver> Solver::create(const Model& model, const fft::Plan& plan,

@@ -1,31 +1,9 @@
-// ds/dt += div(diffusivity (grad s + mean_gradient)), where the diffusivity varies in space.
+// Diffusion through a medium whose diffusivity varies in space.
 #include "equations.hpp"
+#include "gradient_flux.hpp"
 
 namespace whorl::solvers {
 namespace {
-
-template <int D>
-struct Conduction {
-  static constexpr int kProducts = D;
-  int gradient;
-  int diffusivity;
-  Vector<double> mean_gradient;
-
-  Conduction at(const Instant& instant) const {
-    return {gradient, diffusivity, instant.homogeneous ? Vector<double>{} : mean_gradient};
-  }
-
-  template <class T>
-  WHORL_KERNEL void at_point(Values<const T> in, Values<const T> media, Values<T> flux) const {
-    flux.template set<D>(media[diffusivity] *
-                         (in.from(gradient).template vector<D>() + mean_gradient.as<T>()));
-  }
-
-  template <class T>
-  WHORL_KERNEL void add_tendency(Wavevector<T> k, Modes<T> flux, Modes<T> tendency) const {
-    tendency.add(0, times_i(dot(k, flux.template vector<D>())));
-  }
-};
 
 /// The dissipation of the variance, and the flux down the mean gradient for each unit of it.
 template <int D>
@@ -53,7 +31,8 @@ void add_conduction(options::Settings& settings, const Field& scalar, Model& mod
       model.add_medium(read_medium(settings, key + ".diffusivity", Medium::Sign::positive, domain));
   const Vector<double> mean = read_vector(settings, key + ".mean_gradient", domain);
   const Observable gradient = Observable::of("grad " + name, D, scalar, Gradient<D>{});
-  model.add_nonlinear_term(scalar, Conduction<D>{model.input(gradient), medium, mean});
+  model.add_nonlinear_term(scalar,
+                           GradientFlux<D, MediumTimes>{{medium, 1}, model.input(gradient), mean});
   model.nonlinear_terms.back().stiff_in = medium;
   if (!model.is_implicit())
     model.speeds.push_back(peak_loop(MediumTimes{medium, domain.diffusive_courant()}));

@@ -1,12 +1,11 @@
 // Fields at the grid points in parallel HDF5, with an XDMF index for ParaView and VisIt.
 #pragma once
 
-#include <map>
 #include <span>
 #include <vector>
 
 #include "io/fields.hpp"
-#include "io/run_directory.hpp"
+#include "io/xdmf_index.hpp"
 
 namespace whorl::io {
 
@@ -29,18 +28,14 @@ struct SnapshotOptions {
 class Snapshots {
  public:
   /// Rebuilds the index from the snapshots that the directory holds.
-  Snapshots(RunDirectory directory, const Layout& layout);
+  Snapshots(const RunDirectory& directory, const Layout& layout);
 
   /// Holds only a few planes of one field in memory at a time.
   void write(Moment moment, std::span<const PointField> fields, const SnapshotOptions& options);
 
  private:
-  void add_to_index(Index step);
-  void write_index() const;
-
-  RunDirectory directory_;
   Layout layout_;
-  std::map<Index, std::string> entries_;  ///< of the index, by step, on the root only
+  XdmfIndex index_;
 };
 
 }  // namespace whorl::io

@@ -2,11 +2,10 @@
 #pragma once
 
 #include <functional>
-#include <map>
 #include <string>
 #include <vector>
 
-#include "io/run_directory.hpp"
+#include "io/xdmf_index.hpp"
 
 namespace whorl::io {
 
@@ -31,17 +30,13 @@ struct ParticleView {
 class Trajectories {
  public:
   /// The index takes in the files that are already there.
-  Trajectories(RunDirectory directory, const Layout& layout);
+  Trajectories(const RunDirectory& directory, const Layout& layout);
 
   void write(Moment moment, const ParticleView& particles);
 
  private:
-  void add_to_index(Index step);
-  void write_index() const;
-
-  RunDirectory directory_;
-  const Layout& layout_;
-  std::map<Index, std::string> entries_;  ///< on the root
+  Layout layout_;
+  XdmfIndex index_;
 };
 
 }  // namespace whorl::io
