@@ -1,5 +1,6 @@
 """What the benchmarks share: running the program, and comparing times on a noisy machine."""
 
+import csv
 import json
 import subprocess
 import tempfile
@@ -8,7 +9,8 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 ROOT = Path(__file__).resolve().parents[1]
-WHORL = ROOT / "build/bin/whorl"
+BUILD = ROOT / "build"
+WHORL = BUILD / "bin/whorl"
 DECK = ROOT / "inputs/taylor_green_re1600.yaml"
 
 Case = TypeVar("Case")
@@ -29,9 +31,23 @@ def report_of(*command: object) -> Report:
     return report
 
 
-def run_deck(launch: Sequence[str], folder: Path, settings: Iterable[str]) -> Report:
-    """Runs Taylor-Green at Re 1600, and returns its run.json."""
-    command = [*launch, str(WHORL), "run", str(DECK), "--quiet", "--output", str(folder)]
+def build_program(target: str) -> Path:
+    """Builds one of the benchmarks' own programs."""
+    for words in ([BUILD, "-DWHORL_BUILD_BENCHMARKS=ON"], ["--build", BUILD, "-t", target]):
+        subprocess.run(["cmake", *map(str, words)], stdout=subprocess.DEVNULL, check=True)
+    return BUILD / "bench" / target
+
+
+def last_statistics(folder: Path) -> dict[str, float]:
+    *_, last = csv.DictReader((folder / "statistics.csv").read_text().splitlines())
+    return {name: float(value) for name, value in last.items()}
+
+
+def run_deck(
+    launch: Sequence[str], folder: Path, settings: Iterable[str], deck: Path = DECK
+) -> Report:
+    """Runs a deck, by default Taylor-Green at Re 1600, and returns its run.json."""
+    command = [*launch, str(WHORL), "run", str(deck), "--quiet", "--output", str(folder)]
     subprocess.run(command + as_flags(settings), check=True)
     summary: Report = json.loads((folder / "run.json").read_text())
     return summary
@@ -67,3 +83,4 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     """As Markdown."""
     for row in (header, ["---"] * len(header), *rows):
         print("| " + " | ".join(map(str, row)) + " |")
+    print(flush=True)

@@ -1,14 +1,13 @@
 #!/usr/bin/env python3
-"""What a magnetic field and tracers add to a step, and how implicit solves scale with the grid."""
+"""What a magnetic field, tracers and a typed reaction cost, and how implicit solves scale."""
 
 import argparse
-import csv
 import subprocess
 import tempfile
 from functools import partial
 from pathlib import Path
 
-from harness import ROOT, WHORL, as_flags, best_of, print_table, time_steps
+from harness import ROOT, best_of, build_program, last_statistics, print_table, run_deck, time_steps
 
 ADDITIONS = {
     "Navier-Stokes": [],
@@ -42,11 +41,8 @@ def iterations_in_a_step(medium: str, points: int) -> str:
         "output={checkpoints: false}",
     ]
     with tempfile.TemporaryDirectory() as folder:
-        deck = ROOT / "inputs/effective_diffusivity.yaml"
-        command = [str(WHORL), "run", str(deck), "--quiet", "--output", folder]
-        subprocess.run(command + as_flags(settings), check=True)
-        *_, last = csv.DictReader((Path(folder) / "statistics.csv").read_text().splitlines())
-    return last["iterations"]
+        run_deck([], Path(folder), settings, ROOT / "inputs/effective_diffusivity.yaml")
+        return f"{last_statistics(Path(folder))['iterations']:.0f}"
 
 
 def main() -> None:
@@ -63,6 +59,7 @@ def main() -> None:
         ),
     )
     time_additions(args.points, args.rounds)
+    subprocess.run([build_program("compiled_reaction")], check=True)
 
 
 if __name__ == "__main__":

@@ -2,12 +2,20 @@
 """Time a plain real forward and backward pair against FFTW-MPI, transposed and ordered."""
 
 import argparse
-import subprocess
 import tempfile
 from collections.abc import Callable
 from functools import partial
 
-from harness import ROOT, WHORL, Report, as_flags, best_of, launcher, print_table, report_of
+from harness import (
+    WHORL,
+    Report,
+    as_flags,
+    best_of,
+    build_program,
+    launcher,
+    print_table,
+    report_of,
+)
 
 ORDERS = ("transposed", "ordered")
 
@@ -20,16 +28,9 @@ def main() -> None:
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE")
     args = parser.parse_args()
 
-    build = ROOT / "build"
-    for words in (
-        [build, "-DWHORL_BUILD_BENCHMARKS=ON"],
-        ["--build", build, "-t", "fftw_mpi_pair"],
-    ):
-        subprocess.run(["cmake", *map(str, words)], stdout=subprocess.DEVNULL, check=True)
-
     launch = launcher(args.ranks)
     whorl = [*launch, WHORL, "bench", "fft", "--json", *as_flags(["compute.threads=1", *args.set])]
-    fftw = [*launch, WHORL.with_name("fftw_mpi_pair")]
+    fftw = [*launch, build_program("fftw_mpi_pair")]
     with tempfile.TemporaryDirectory() as folder:
         cases: dict[tuple[int, str, str], Callable[[], Report]] = {}
         for n in args.points:

@@ -10,19 +10,9 @@ import shutil
 import tempfile
 from pathlib import Path
 
-import h5py
 import numpy as np
 from harness import launcher, print_table, run_deck
-from numpy.typing import NDArray
-
-Modes = NDArray[np.complex128]
-
-
-def modes_at(folder: Path, step: int) -> tuple[Modes, NDArray[np.float64]]:
-    """The velocity's modes, weighted so that their norm is the field's, and each one's k^2."""
-    with h5py.File(folder / f"checkpoints/{step:08}.h5") as file:
-        z, y, x = np.ix_(*(file["mode_numbers"][axis][...] for axis in "zyx"))
-        return file["modes/velocity"][...] * np.where(x > 0, 2**0.5, 1), 1.0 * (x**2 + y**2 + z**2)
+from modes import read_modes
 
 
 def main() -> None:
@@ -46,8 +36,9 @@ def main() -> None:
             run_deck(launcher(2), folder, [*common, *settings])
 
         def error(transport: str, steps: int, power: int) -> str:
-            exact, k2 = modes_at(Path(scratch, "native"), peak + steps)
-            lossy, _ = modes_at(Path(scratch, transport), peak + steps)
+            name = f"checkpoints/{peak + steps:08}.h5"
+            exact, k2 = read_modes(Path(scratch, "native", name))
+            lossy, _ = read_modes(Path(scratch, transport, name))
             weight = k2 ** (power / 2)
             return (
                 f"{np.linalg.norm(weight * (lossy - exact)) / np.linalg.norm(weight * exact):.1e}"

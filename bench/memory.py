@@ -1,0 +1,51 @@
+#!/usr/bin/env python3
+"""The peak memory of runs that take steps and write a checkpoint, beside `whorl check`'s figure."""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+from harness import launcher, print_table, run_deck, size_up
+
+# Points, ranks, scheme and precision.
+CASES = [
+    (128, 1, "rk4", "double"),
+    (256, 1, "rk4", "double"),
+    (256, 1, "rk3", "double"),
+    (256, 2, "rk3", "double"),
+]
+LARGEST = (1024, 1, "rk3", "single")
+
+
+def measure(points: int, ranks: int, scheme: str, precision: str) -> list[object]:
+    settings = [
+        f"grid.points={[points] * 3}",
+        f"time={{scheme: {scheme}, dt: 0.001, steps: 2}}",
+        f"compute.precision={precision}",
+        "output={checkpoints: true}",
+    ]
+    with tempfile.TemporaryDirectory(dir=Path()) as folder:
+        run = run_deck(launcher(ranks), Path(folder), settings)
+    peak = run["peak_memory_bytes"]
+    return [
+        f"{points}^3, `{scheme}`, {precision}",
+        ranks,
+        f"{peak / 2**30:.3g}",
+        f"{peak / points**3:.1f}",
+        f"{size_up(points, ranks, settings)['memory_bytes'] / peak:.2f}",
+        f"{run['seconds_per_step']:.3g}",
+    ]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--largest", action="store_true", help="add 1024^3, which needs 16 GiB")
+    args = parser.parse_args()
+    print_table(
+        ["Run", "Ranks", "Peak, GiB", "Bytes a point", "Predicted over peak", "Seconds a step"],
+        [measure(*case) for case in [*CASES, *([LARGEST] if args.largest else [])]],
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,96 @@
+#!/usr/bin/env python3
+"""What each dealiasing and scheme costs for a stretch of forced turbulence, and how far it errs.
+
+All start from one developed flow, keep nearly the same highest wavenumber, and take their default
+CFL numbers. Errors are against a run with 1.5 times that wavenumber.
+"""
+
+import argparse
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from harness import ROOT, Report, best_of, last_statistics, print_table, run_deck
+from modes import read_modes
+
+DECK = ROOT / "inputs/forced_turbulence.yaml"
+HIGHEST = 42  # on 128 points under the 2/3 rule; the shifts keep 45 on 96
+SPAN = 0.5
+# Points, dealiasing and scheme.
+REFERENCE = (192, "spherical", "rk4")
+CASES = [
+    (128, "two_thirds", "rk4"),
+    (128, "two_thirds", "rk3"),
+    (128, "spherical", "rk3"),
+    *(
+        (96, shift, scheme)
+        for shift in ("phase_shift", "random_shift")
+        for scheme in ("rk4", "rk3", "rk2")
+    ),
+]
+Case = tuple[int, str, str]
+
+
+def final_checkpoint(folder: Path) -> Path:
+    return max((folder / "checkpoints").iterdir())
+
+
+def advance(case: Case, until: str, folder: Path, *more: str) -> Report:
+    points, dealias, scheme = case
+    settings = [
+        f"grid={{points: {[points] * 3}, dealias: {dealias}}}",
+        f"time={{scheme: {scheme}, {until}}}",
+        "output={}",
+    ]
+    return run_deck([], folder, [*settings, *more], DECK)
+
+
+def time_a_step(case: Case, start: str) -> Report:
+    with tempfile.TemporaryDirectory() as folder:
+        return advance(case, "steps: 8", Path(folder), start, "output.checkpoints=false")
+
+
+def develop_flow(scratch: Path) -> str:
+    """Returns the setting that starts from it."""
+    advance((64, "random_shift", "rk4"), "end: 8", scratch / "coarse")
+    refine = f"initial={{from: {final_checkpoint(scratch / 'coarse')}}}"
+    advance((128, "spherical", "rk4"), "end: 0.5", scratch / "start", refine)
+    return f"initial={{from: {final_checkpoint(scratch / 'start')}}}"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rounds", type=int, default=4, help="of the timing")
+    args = parser.parse_args()
+
+    with tempfile.TemporaryDirectory() as name:
+        start = develop_flow(Path(name))
+        folders = {case: Path(name, "_".join(map(str, case))) for case in [REFERENCE, *CASES]}
+        for case, folder in folders.items():
+            advance(case, f"end: {SPAN}", folder, start)
+        means = {case: last_statistics(folder) for case, folder in folders.items()}
+        timed = {case: partial(time_a_step, case, start) for case in CASES}
+        seconds = {
+            case: means[case]["step"] * run["seconds_per_step"]
+            for case, run in best_of(args.rounds, "seconds_per_step", timed).items()
+        }
+        exact, _ = read_modes(final_checkpoint(folders[REFERENCE]), HIGHEST)
+
+        def row(case: Case) -> list[object]:
+            modes, _ = read_modes(final_checkpoint(folders[case]), HIGHEST)
+            return [
+                "{}^3, `{}`, `{}`".format(*case),
+                f"{means[case]['step']:.0f}",
+                f"{seconds[case]:.1f}",
+                f"{seconds[CASES[0]] / seconds[case]:.2f}",
+                f"{np.linalg.norm(modes - exact) / np.linalg.norm(exact):.1e}",
+                f"{means[case]['dissipation'] / means[REFERENCE]['dissipation'] - 1:+.2%}",
+            ]
+
+        header = ["Case", "Steps", "Seconds", "Gain", "Error in velocity", "In dissipation"]
+        print_table(header, map(row, CASES))
+
+
+if __name__ == "__main__":
+    main()
