@@ -16,6 +16,10 @@ namespace whorl::fft::HWY_NAMESPACE {
 /// One register's worth of a pack.
 template <Real T>
 struct Complex {
+  // An implicit constructor would not be compiled for the instruction set, which NEON insists on.
+  HWY_INLINE Complex() {}  // NOLINT(modernize-use-equals-default)
+  HWY_INLINE Complex(Vector<T> real, Vector<T> imaginary) : re(real), im(imaginary) {}
+
   Vector<T> re;
   Vector<T> im;
 };
