@@ -79,7 +79,9 @@ void InitialFile::choose_fields() {
     (stored != nullptr ? chosen_ : lacking).push_back(field.name);
   }
   if (chosen_.empty() && lacking.empty())
-    refuse("gives nothing, since 'initial' sets every field itself");
+    refuse(
+        "gives nothing, since 'initial' sets every field itself; replace the whole block with "
+        "'initial: {from: ...}'");
   if (chosen_.empty()) {
     std::vector<std::string> held;
     for (const io::StoredField& stored : file_->contents().fields) held.push_back(stored.name);

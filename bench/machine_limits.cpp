@@ -27,28 +27,28 @@ double best_rate(double amount, const Work& work) {
   return best;
 }
 
+/// `Chains` independent sums hide the latency, if they fit the registers.
+template <int Chains>
 double vector_operations() {
-  constexpr Index kRepeats = 10'000'000;
-  // Enough independent sums to hide the latency, in registers of 512 bits or of 256.
-  const auto run = [](auto chains) {
-    return best_rate(kRepeats * chains(), [](int thread) {
-      constexpr int kChains = decltype(chains)::value;
-      vectorized([thread] {
-        alignas(64) double sums[kChains * 8];
-        for (int i = 0; i < kChains * 8; ++i) sums[i] = i + thread;
-        for (Index repeat = 0; repeat < kRepeats; ++repeat) {
-          for (double& sum : sums) sum = sum * 0.5 + 1;
-        }
-        asm volatile("" : : "r"(sums) : "memory");
-      });
+  static constexpr Index kRepeats = 10'000'000;
+  return best_rate(kRepeats * Chains, [](int thread) {
+    vectorized([thread] {
+      Vector sums[Chains];
+      for (int i = 0; i < Chains; ++i) sums[i] = Vector{} + static_cast<double>(i + thread + 3);
+      for (Index repeat = 0; repeat < kRepeats; ++repeat) {
+        WHORL_UNROLLED
+        for (Vector& sum : sums) sum = sum * 0.5 + 1;
+      }
+      Vector total{};
+      for (const Vector& sum : sums) total += sum;
+      asm volatile("" : : "m"(total));
     });
-  };
-  return std::max(run(std::integral_constant<int, 12>()), run(std::integral_constant<int, 6>()));
+  });
 }
 
 template <bool Writes>
 double bytes_per_second() {
-  constexpr Index kPacks = Index{1} << 21U;
+  static constexpr Index kPacks = Index{1} << 21U;
   const whorl::fft::Buffer<double> packs(kPacks * omp_get_max_threads());
   std::fill_n(packs.data(), kPacks * omp_get_max_threads(), whorl::fft::Pack<double>{{1}, {1}});
   return best_rate(kPacks * whorl::fft::kPackBytes, [&](int thread) {
@@ -65,5 +65,6 @@ double bytes_per_second() {
 int main() {
   std::printf(R"({"vector_operations": %.4g, "read_bytes": %.4g, "updated_bytes": %.4g})"
               "\n",
-              vector_operations(), bytes_per_second<false>(), bytes_per_second<true>());
+              std::max(vector_operations<16>(), vector_operations<6>()), bytes_per_second<false>(),
+              bytes_per_second<true>());
 }

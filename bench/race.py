@@ -81,12 +81,15 @@ def main() -> None:
     parser.add_argument("points", type=int, nargs="+", help="sides of the cubic grids")
     parser.add_argument("--cores", type=int, default=2)
     parser.add_argument("--steps", type=int, default=3)
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=3, help="grids beyond 256^3 get only one")
     parser.add_argument("--plot", type=Path, help="a picture to write")
     args = parser.parse_args()
 
     rival = build_program("conventional")
-    results = {n: race(rival, n, args.steps, args.cores, args.rounds) for n in args.points}
+    results = {
+        n: race(rival, n, args.steps, args.cores, args.rounds if n <= 256 else 1)
+        for n in args.points
+    }
     print_table(
         ["Grid", "Conventional, s", "Threads, s", "Ratio", "Ranks, s", "Ratio", "Bytes a point"],
         (

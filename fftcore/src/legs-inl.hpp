@@ -49,7 +49,7 @@ struct TableLegs {
 /// drops the arithmetic that serves only them.
 template <Real T, int Radix, int Kept>
 struct PrunedLegs {
-  static constexpr bool is_kept(int leg) { return leg < Kept || leg >= Radix - Kept; }
+  static constexpr bool is_kept(int leg) { return std::min(leg, Radix - 1 - leg) < Kept; }
 
   HWY_INLINE Complex<T> read(int leg) const { return is_kept(leg) ? all.read(leg) : zero<T>(); }
   HWY_INLINE void write(int leg, Complex<T> value) const {

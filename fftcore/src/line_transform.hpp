@@ -32,9 +32,9 @@ struct LineShape {
   Index highest_mode = length;
 };
 
-/// Both directions are unnormalised, and both tables are indexed in natural order. The points
-/// must be distinct packs, and to_modes() may overwrite them. So may both the `length()` packs of
-/// `work`. One object may serve many threads at once.
+/// Both directions are unnormalised, and both tables are indexed in natural order. The points must
+/// be distinct packs, and to_modes() may overwrite them. `work` is scratch of `length()` packs. One
+/// object may serve many threads at once.
 template <Real T>
 class LineTransform {
  public:
@@ -92,7 +92,7 @@ class PiecewiseTransform : public LineTransform<T> {
   virtual Index place_in_line(Index i) const = 0;
 };
 
-/// Enough for any back end.
+/// Enough for any back end, which may leave a gap for each leg of the largest radix.
 constexpr Index line_room(Index length) { return length + 32; }
 
 template <Real T>

@@ -1,0 +1,60 @@
+#!/usr/bin/env python3
+"""Reproduce every figure in docs/performance.md, and its plot. It takes about an hour on two cores.
+
+Build first, with `./bootstrap test`, and run this with build/venv/bin/python on an idle machine.
+"""
+
+import argparse
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+# By section of the page.
+COMMANDS = {
+    "race": ["race.py 128 192 256 320 384 --plot {output}/performance.png"],
+    "floor": ["floor.py"],
+    "scaling": ["scaling.py", "steps.py 256 --steps 3 --rounds 3"],
+    "memory": ["memory.py --largest"],
+    "solution": ["time_to_solution.py"],
+    "schemes": ["schemes.py 256 --steps 3 --rounds 3"],
+    "models": ["models.py --rounds 3"],
+    "in_situ": ["in_situ.py 128 --rounds 4 --steps 12"],
+    "transforms": ["transforms.py 128 256"],
+    "link": ["slow_link.py 256 --rounds 2 --steps 3"],
+    "transports": ["transport_error.py 128"],
+    "checkpoints": ["checkpoints.py 256 --rounds 3"],
+    "build": ["build_time.py", "build_time.py --cuda"],
+    "projection": ["projection.py 1024 --core-seconds 2 --pencil-factor 1.2"],
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=COMMANDS, default=list(COMMANDS))
+    parser.add_argument("--output", type=Path, default=Path("output/performance"))
+    args = parser.parse_args()
+    args.output.mkdir(parents=True, exist_ok=True)
+
+    failed = []
+    for section in args.only:
+        text = ""
+        for command in COMMANDS[section]:
+            script, *words = (word.format(output=args.output) for word in shlex.split(command))
+            done = subprocess.run(
+                [sys.executable, Path(__file__).with_name(script), *words],
+                stdout=subprocess.PIPE,
+                text=True,
+                check=False,
+            )
+            text += f"## {' '.join([script, *words])}\n\n{done.stdout}\n"
+            if done.returncode != 0:
+                failed.append(script)
+        print(text, flush=True)
+        (args.output / f"{section}.md").write_text(text)
+    if failed:
+        sys.exit(f"these failed: {', '.join(failed)}")
+
+
+if __name__ == "__main__":
+    main()
