@@ -25,7 +25,7 @@ COMMANDS = {
     "transports": ["transport_error.py 128"],
     "checkpoints": ["checkpoints.py 256 --rounds 3"],
     "build": ["build_time.py", "build_time.py --cuda"],
-    "projection": ["projection.py 1024 --core-seconds 2 --pencil-factor 1.2"],
+    "projection": ["projection.py 1024 --core-seconds 2.2 --pencil-factor 1.3"],
 }
 
 
