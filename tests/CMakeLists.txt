@@ -1,4 +1,5 @@
 set(WHORL_MPIEXEC_FLAGS "" CACHE STRING "Further flags for the launcher in tests")
+option(WHORL_TEST_THOROUGHLY "Test on every rank count, and in every setting of the GPU's double" OFF)
 
 # More ranks than cores must work, as root too, and without threads that spin.
 set(mpi_environment
@@ -31,7 +32,10 @@ endfunction()
 
 # Builds one and runs it. Its objects are a target too, so that they can be linked with the double.
 function(whorl_add_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;RANKS;LINK")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;RANKS;THOROUGH_RANKS;LINK")
+  if(WHORL_TEST_THOROUGHLY)
+    list(APPEND arg_RANKS ${arg_THOROUGH_RANKS})
+  endif()
   add_library(${name}_cases OBJECT ${arg_SOURCES})
   target_link_libraries(${name}_cases PUBLIC whorl_test_main ${arg_LINK})
   add_executable(${name}_test)
@@ -44,10 +48,10 @@ whorl_add_test(kernels RANKS 1 SOURCES
   fftcore/codec_test.cpp fftcore/geometry_test.cpp fftcore/line_transform_test.cpp
   fftcore/plan_test.cpp fftcore/row_pairs_test.cpp)
 target_include_directories(kernels_cases PRIVATE ${PROJECT_SOURCE_DIR}/fftcore/src)
-whorl_add_test(pipeline RANKS 1 2 3 4 6 13 SOURCES fftcore/pipeline_test.cpp)
-whorl_add_test(transform RANKS 1 2 3 4 5 6 7 8 9 10 11 12 13 LINK FFTW3
+whorl_add_test(pipeline RANKS 1 2 3 4 13 THOROUGH_RANKS 6 SOURCES fftcore/pipeline_test.cpp)
+whorl_add_test(transform RANKS 1 2 3 4 5 6 7 13 THOROUGH_RANKS 8 9 10 11 12 LINK FFTW3
   SOURCES fftcore/transform_test.cpp)
-whorl_add_test(solvers RANKS 1 2 3 4 LINK Whorl::solvers SOURCES
+whorl_add_test(solvers RANKS 1 3 4 THOROUGH_RANKS 2 LINK Whorl::solvers SOURCES
   solvers/diffusion_test.cpp solvers/eddies_test.cpp solvers/elastic_test.cpp
   solvers/forcing_test.cpp solvers/magnetic_test.cpp solvers/navier_stokes_test.cpp
   solvers/particles_test.cpp solvers/reactions_test.cpp solvers/reproducibility_test.cpp

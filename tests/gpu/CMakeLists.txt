@@ -28,7 +28,6 @@ endfunction()
 
 # The double takes ten times as long as the CPU. So the suites take the two modes in turn, and
 # the long integrations run on one rank only.
-option(WHORL_TEST_THOROUGHLY "Run every test in every setting of the GPU's test double" OFF)
 set(long_tests *.LongRun* *.Conserves* *.TendencyEquals* *.RandomShifts* *.EachHasItsOrder* *.ARandomForce*
   *.ConstantPowerInjects* *.OnlyTheBand* *.SpectralAndPhysical* *UnforcedRestart* Waves.*)
 list(JOIN long_tests : long_tests)
@@ -53,6 +52,9 @@ foreach(mode resident streamed)
   whorl_run_test(gpu.cuda_aware.${mode} transform_on_double RANKS 4
     ENVIRONMENT WHORL_TEST_DEVICE=${mode} WHORL_CUDA_AWARE_MPI=1 CUDA_DOUBLE_SEED=3)
 endforeach()
+
+# It is long, and would leave a core idle if it started last.
+set_tests_properties(gpu.solvers.resident.1 PROPERTIES COST 50)
 
 whorl_link_with_double(back_end_test SOURCES back_end_test.cpp LINK whorl_test_main Whorl::solvers)
 whorl_run_test(gpu.back_end back_end_test RANKS 1 2 ENVIRONMENT WHORL_TEST_DEVICE=resident)
