@@ -30,6 +30,8 @@ function(whorl_find_plain target header)
   endif()
 endfunction()
 
+# FindMPI aborts on an mpicc without headers, which is what installing ParaView leaves.
+file(WRITE ${PROJECT_BINARY_DIR}/missing-packages.txt libopenmpi-dev)
 set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI QUIET COMPONENTS C CXX)
 whorl_need(MPI_CXX_FOUND "MPI" libopenmpi-dev openmpi-bin)
