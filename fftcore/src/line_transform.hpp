@@ -33,8 +33,8 @@ struct LineShape {
 };
 
 /// Both directions are unnormalised, and both tables are indexed in natural order. The points must
-/// be distinct packs, and to_modes() may overwrite them. `work` is scratch of `length()` packs. One
-/// object may serve many threads at once.
+/// be distinct packs, and to_modes() may overwrite them. `work` is scratch of `length()` packs, for
+/// FFTW. One object may serve many threads at once.
 template <Real T>
 class LineTransform {
  public:

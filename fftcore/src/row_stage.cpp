@@ -1,5 +1,7 @@
 #include "row_stage.hpp"
 
+#include "row_pairs.hpp"
+
 namespace whorl::fft {
 namespace {
 

@@ -5,7 +5,6 @@
 
 #include "fftcore/buffer.hpp"
 #include "jobs.hpp"
-#include "row_pairs.hpp"
 
 namespace whorl::fft {
 

@@ -9,6 +9,7 @@
 #include <random>
 
 #include "fftcore/buffer.hpp"
+#include "fftcore/pipeline.hpp"
 #include "support/common.hpp"
 
 namespace whorl::fft {
@@ -147,21 +148,14 @@ double error_in_pieces(const Oracle& oracle, Backend backend) {
 
 constexpr double kEpsilons = 12;
 
-void expect_accurate(LineShape shape, Backend backend) {
+void expect_accurate(LineShape shape, Backend backend, Extent extent = Extent::whole_rows) {
   const Oracle oracle(shape);
-  const Index n = shape.length;
+  const bool whole = extent == Extent::whole_rows;
+  const auto in_doubles = whole ? error_of<double> : error_in_pieces<double>;
+  const auto in_floats = whole ? error_of<float> : error_in_pieces<float>;
   test::with_each_instruction_set([&](std::string_view set) {
-    EXPECT_LT(error_of<double>(oracle, backend), kEpsilons) << n << " doubles, " << set;
-    EXPECT_LT(error_of<float>(oracle, backend), kEpsilons) << n << " floats, " << set;
-  });
-}
-
-void expect_accurate_in_pieces(LineShape shape, Backend backend) {
-  const Oracle oracle(shape);
-  const Index n = shape.length;
-  test::with_each_instruction_set([&](std::string_view set) {
-    EXPECT_LT(error_in_pieces<double>(oracle, backend), kEpsilons) << n << " doubles, " << set;
-    EXPECT_LT(error_in_pieces<float>(oracle, backend), kEpsilons) << n << " floats, " << set;
+    EXPECT_LT(in_doubles(oracle, backend), kEpsilons) << shape.length << " doubles, " << set;
+    EXPECT_LT(in_floats(oracle, backend), kEpsilons) << shape.length << " floats, " << set;
   });
 }
 
@@ -196,8 +190,8 @@ TEST(LineTransform, AThirdOfTheLengthIsNotPruned) {
 
 TEST(LineTransform, PiecesEqualTheDirectSum) {
   for (const Index n : {1, 2, 7, 15, 48, 90, 256, 320, 384, 512, 1000, 1024}) {
-    expect_accurate_in_pieces({n}, Backend::automatic);
-    expect_accurate_in_pieces({n, (n - 1) / 3}, Backend::automatic);
+    expect_accurate({n}, Backend::automatic, Extent::pieces);
+    expect_accurate({n, (n - 1) / 3}, Backend::automatic, Extent::pieces);
   }
 }
 
