@@ -63,6 +63,8 @@ void InitialFile::open() {
   reading([&] { file_ = std::make_unique<io::FieldFile>(path_); });
   const io::FileContents& contents = file_->contents();
   if (contents.is_from_a_later_version()) refuse("was written by a later version of whorl");
+  if (contents.kind == Kind::particles)
+    refuse("holds particles, and no fields; name a checkpoint or a snapshot");
   if (contents.kind != Kind::foreign && std::ssize(contents.points) != dimensions_)
     refuse(fmt::format("is {}D, but the grid is {}D", contents.points.size(), dimensions_));
 }

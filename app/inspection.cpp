@@ -22,6 +22,15 @@ Json from_root(const fft::Communicator& world, const std::function<Json()>& prod
       [&] { return produce().dump(-1, ' ', false, Json::error_handler_t::replace); }));
 }
 
+const char* name_of(Kind kind) {
+  switch (kind) {
+    case Kind::checkpoint: return "checkpoint";
+    case Kind::snapshot: return "snapshot";
+    case Kind::particles: return "particles";
+    default: return "hdf5";
+  }
+}
+
 Json describe_field(const io::StoredField& field, bool sound) {
   const char* verdict = sound ? "ok" : "failed";
   Json report{{"name", field.name},
@@ -38,9 +47,8 @@ void add_contents(Json& report, const io::Path& path, const fft::Communicator& w
   world.on_root([&] { io::require_readable(path); });
   world.together([&] { file.emplace(path); });
   const io::FileContents& contents = file->contents();
-  const bool checkpoint = contents.kind == Kind::checkpoint;
   if (contents.kind != Kind::foreign) {
-    report.update({{"kind", checkpoint ? "checkpoint" : "snapshot"},
+    report.update({{"kind", name_of(contents.kind)},
                    {"format_version", contents.format_version},
                    {"step", contents.moment.step},
                    {"time", contents.moment.time},
@@ -58,7 +66,8 @@ void add_contents(Json& report, const io::Path& path, const fft::Communicator& w
   }
   if (!failed.empty())
     throw fft::CollectiveError(fmt::format("the checksum of {} fails", fmt::join(failed, " and ")));
-  if (checkpoint) report["deck"] = io::read_checkpoint_header(path, world).deck;
+  if (contents.kind == Kind::checkpoint)
+    report["deck"] = io::read_checkpoint_header(path, world).deck;
 }
 
 Json read_status(const io::RunDirectory& directory) {
@@ -94,7 +103,7 @@ Json inspect_folder(const io::StepFolder& folder, const fft::Communicator& world
 }  // namespace
 
 Json inspect_file(const io::Path& path, const fft::Communicator& world) {
-  Json report{{"path", path.string()}, {"kind", "hdf5"}, {"sound", true}};
+  Json report{{"path", path.string()}, {"kind", name_of(Kind::foreign)}, {"sound", true}};
   try {
     report["bytes"] = from_root(world, [&] { return Json(file_size(path)); });
     add_contents(report, path, world);

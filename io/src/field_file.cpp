@@ -46,10 +46,16 @@ StoredField describe_dataset(const std::string& name, hid_t dataset, FileKind ki
   return field;
 }
 
+FileKind kind_of(hid_t file) {
+  if (H5Aexists(file, "format_version") == 0 || H5Aexists(file, "points") == 0)
+    return FileKind::foreign;
+  if (H5Aexists(file, "origin_step") > 0) return FileKind::checkpoint;
+  return H5Aexists(file, "group_counts") > 0 ? FileKind::particles : FileKind::snapshot;
+}
+
 FileContents read_header(hid_t file) {
-  FileContents contents;
-  if (H5Aexists(file, "format_version") == 0 || H5Aexists(file, "points") == 0) return contents;
-  contents.kind = H5Aexists(file, "origin_step") > 0 ? FileKind::checkpoint : FileKind::snapshot;
+  FileContents contents{.kind = kind_of(file)};
+  if (contents.kind == FileKind::foreign) return contents;
   contents.format_version = hdf5::read_attribute<Index>(file, "format_version");
   contents.moment = {hdf5::read_attribute<Index>(file, "step"),
                      hdf5::read_attribute<double>(file, "time")};

@@ -124,6 +124,14 @@ def test_particles_and_probes_survive_a_resume_on_other_ranks(whorl):
     )
 
 
+def test_a_file_of_particles_is_not_taken_for_a_snapshot(whorl):
+    whorl.run(*PARTICLES, "time.steps=1")
+    path = "out/particles/00000000.h5"
+    assert whorl.inspect(path)["kind"] == "particles"
+    refused = whorl.run(f"initial={{from: {path}}}", out="other", code=2)
+    assert "holds particles, and no fields" in refused.stderr
+
+
 def test_a_checkpoint_with_a_damaged_particle_is_passed_over(whorl):
     whorl.run(*PARTICLES, "output.checkpoints.every_steps=5")
     with h5py.File(whorl.out / "checkpoints/00000010.h5", "r+") as file:

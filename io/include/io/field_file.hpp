@@ -31,7 +31,7 @@ struct StoredField {
 };
 
 struct FileContents {
-  enum class Kind { checkpoint, snapshot, foreign };
+  enum class Kind { checkpoint, snapshot, particles, foreign };
 
   Kind kind = Kind::foreign;
   Index format_version = 0;
