@@ -25,6 +25,8 @@ void spare_a_lone_process() {
   setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
   setenv("OMPI_MCA_pml", "ob1", 0);
   setenv("OMPI_MCA_btl", "self", 0);
+  // All lone processes would share one such folder, and remove it under those that are starting.
+  setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);
 }
 
 // An exception that only one rank throws must not unwind: the destructors of files are collective,

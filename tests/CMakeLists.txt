@@ -20,6 +20,16 @@ add_library(whorl_test_main STATIC support/main.cpp)
 target_include_directories(whorl_test_main PUBLIC .)
 target_link_libraries(whorl_test_main PUBLIC GTest::gtest GTest::gmock Whorl::io)
 
+# For all tests of this folder. An mpirun that ends removes a temporary folder that it would
+# otherwise share with one that is starting.
+function(whorl_separate_launchers)
+  get_directory_property(tests TESTS)
+  foreach(test IN LISTS tests)
+    set_property(TEST ${test} APPEND PROPERTY ENVIRONMENT
+      OMPI_MCA_orte_tmpdir_base=${PROJECT_BINARY_DIR}/tests/launchers/${test})
+  endforeach()
+endfunction()
+
 # Runs a GoogleTest program once for each of RANKS.
 function(whorl_run_test name program)
   cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "RANKS;ENVIRONMENT")
@@ -121,6 +131,8 @@ foreach(adaptor catalyst1 catalyst2)
     SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in" ENVIRONMENT
     "${mpi_environment};WHORL=$<TARGET_FILE:whorl>;WHORL_ADAPTOR=${adaptor};WHORL_LAUNCHER=${launcher_text}")
 endforeach()
+
+whorl_separate_launchers()
 
 # Without libcatalyst, its declarations alone let that adaptor be compiled and linted.
 if(NOT TARGET whorl_catalyst2)

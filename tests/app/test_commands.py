@@ -16,6 +16,10 @@ def test_help_and_version_print_once(whorl):
     assert "--overwrite" in whorl.call("run", "--help").stdout
 
 
+def test_lone_runs_share_no_temporary_folder_to_race_for(whorl):
+    whorl.run(env=os.environ | {"OMPI_MCA_orte_tmpdir_base": str(whorl.deck / "impossible")})
+
+
 def test_options_describes_a_key_a_block_or_all(whorl):
     assert "default 2*pi" in whorl.call("options", "grid.length").stdout
     assert "physics.viscosity" in whorl.call("options", "viscosity").stdout

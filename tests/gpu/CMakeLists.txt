@@ -75,3 +75,5 @@ target_link_libraries(gpu_traffic PRIVATE
   cuda_double_counting runtime_on_double Whorl::io Whorl::solvers ${CMAKE_DL_LIBS})
 set_target_properties(gpu_traffic PROPERTIES
   ENABLE_EXPORTS ON RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+whorl_separate_launchers()
