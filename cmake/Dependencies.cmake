@@ -34,6 +34,7 @@ endfunction()
 file(WRITE ${PROJECT_BINARY_DIR}/missing-packages.txt libopenmpi-dev)
 set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI QUIET COMPONENTS C CXX)
+file(REMOVE ${PROJECT_BINARY_DIR}/missing-packages.txt)
 whorl_need(MPI_CXX_FOUND "MPI" libopenmpi-dev openmpi-bin)
 
 find_package(OpenMP QUIET COMPONENTS CXX)
