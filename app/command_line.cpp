@@ -114,7 +114,7 @@ ExitCode dispatch(int argc, char** argv, const Stopwatch& since_start,
 
   InspectArguments inspect_arguments;
   CLI::App& inspect_command = *app.add_subcommand(
-      "inspect", "Describe a checkpoint, a snapshot or a run, and verify its checksums");
+      "inspect", "Describe an output file or a whole run, and verify its checksums");
   inspect_command.add_option("PATH", inspect_arguments.path, "An HDF5 file or an output directory")
       ->required()
       ->type_name("");

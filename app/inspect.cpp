@@ -63,7 +63,7 @@ std::string run_as_text(const Json& run) {
   }
   for (const Json& warning : run.value("warnings", Json::array()))
     text += "\n  warning: " + text_of(warning);
-  for (const char* folder : {"snapshots", "checkpoints"}) {
+  for (const char* folder : {"particles", "snapshots", "checkpoints"}) {
     for (const Json& file : run[folder]) {
       text += fmt::format("\n  {:<8} {}{}, {}", file["sound"] ? "sound" : "DAMAGED",
                           text_of(file["path"]), moment_in(file),

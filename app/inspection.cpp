@@ -122,9 +122,10 @@ Json inspect_run(const io::Path& directory, const fft::Communicator& world) {
   report.update(from_root(world, [&] { return read_status(run); }));
   report["checkpoints"] = inspect_folder(run.checkpoints(), world);
   report["snapshots"] = inspect_folder(run.snapshots(), world);
+  report["particles"] = inspect_folder(run.particles(), world);
   report["resumes_from"] = nullptr;
   std::vector<std::string> problems;
-  for (const std::string folder : {"checkpoints", "snapshots"}) {
+  for (const std::string folder : {"checkpoints", "snapshots", "particles"}) {
     for (const Json& file : Json(report[folder])) {
       if (!file["sound"]) problems.push_back(file["problem"]);
       if (file["sound"] && file["kind"] == "checkpoint") report["resumes_from"] = file["path"];

@@ -8,6 +8,7 @@
 #include "hdf5.hpp"
 #include "io/checkpoint.hpp"
 #include "io/snapshots.hpp"
+#include "io/trajectories.hpp"
 
 namespace whorl::io {
 namespace {
@@ -80,6 +81,7 @@ const StoredField* FileContents::find(const std::string& name) const {
 }
 
 bool FileContents::is_from_a_later_version() const {
+  if (kind == FileKind::particles) return format_version > kTrajectoryVersion;
   return format_version > (kind == FileKind::checkpoint ? kCheckpointVersion : kSnapshotVersion);
 }
 
