@@ -26,9 +26,10 @@ fft::Plan make_plan(const Model& model, bool single_precision, const fft::Execut
     capacity.to_points = std::max(capacity.to_points, survey.traffic().to_points);
     capacity.to_modes = std::max(capacity.to_modes, survey.products);
   }
-  constexpr double kBytesAParticle = 80;
+  // Its request for interpolation, and the sums that answer it.
+  constexpr double kCardBytesAParticle = 80;
   const double particles =
-      kBytesAParticle * static_cast<double>(model.count_particles()) / cluster.ranks();
+      kCardBytesAParticle * static_cast<double>(model.count_particles()) / cluster.ranks();
   // Two copies of the sums of each shell, in up to three directions.
   const double spectra =
       std::min(count_shells(model.domain), kMostShells) * (model.domain.dimensions() > 1 ? 3 : 1) *
@@ -53,7 +54,7 @@ std::vector<fft::RankLoad> step_loads(const Model& model, const fft::Plan& plan)
   const auto stages = std::max(1, static_cast<int>(find_scheme(model.scheme).stages.size()));
   std::vector<fft::RankLoad> loads = plan.loads(stage_traffic(model), stages);
   // With the copies that sorting, interpolating and writing make.
-  constexpr double kBytesAParticle = 540;
+  constexpr double kHostBytesAParticle = 540;
   const double point_bytes =
       plan.on_gpu() ? 0
                     : static_cast<double>(model.media.size()) * (plan.single_precision() ? 4 : 8);
@@ -62,7 +63,7 @@ std::vector<fft::RankLoad> step_loads(const Model& model, const fft::Plan& plan)
     loads[rank].memory +=
         static_cast<double>(plan.decomposition().packs(rank)) * components * fft::kPackBytes +
         points * point_bytes +
-        points / plan.grid().total_points() * kBytesAParticle *
+        points / plan.grid().total_points() * kHostBytesAParticle *
             static_cast<double>(model.count_particles());
   }
   return loads;
