@@ -36,3 +36,5 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU
   cuda_double_add_test(cuda_double_counting_test cuda_double_counting
     counting_test.cpp $<TARGET_OBJECTS:cuda_double_counted_kernels>)
 endif()
+
+whorl_separate_launchers()
