@@ -34,21 +34,20 @@ template <class Vector>
 double vector_operations() {
   static constexpr int kChains = 12;  // enough to hide the latency, and they fit 16 registers
   static constexpr Index kRepeats = 10'000'000;
-  return best_rate(1.0 * kRepeats * kChains * sizeof(Vector) / sizeof(EightDoubles),
-                   [](int thread) {
-                     vectorized([thread] {
-                       Vector sums[kChains];
-                       for (int i = 0; i < kChains; ++i)
-                         sums[i] = Vector{} + static_cast<double>(i + thread + 3);
-                       for (Index repeat = 0; repeat < kRepeats; ++repeat) {
-                         WHORL_UNROLLED
-                         for (Vector& sum : sums) sum = sum * 0.5 + 1;
-                       }
-                       Vector total{};
-                       for (const Vector& sum : sums) total += sum;
-                       asm volatile("" : : "m"(total));
-                     });
-                   });
+  constexpr double kShareOfEight = 1.0 * sizeof(Vector) / sizeof(EightDoubles);
+  return best_rate(kRepeats * kChains * kShareOfEight, [](int thread) {
+    vectorized([thread] {
+      Vector sums[kChains];
+      for (int i = 0; i < kChains; ++i) sums[i] = Vector{} + static_cast<double>(i + thread + 3);
+      for (Index repeat = 0; repeat < kRepeats; ++repeat) {
+        WHORL_UNROLLED
+        for (Vector& sum : sums) sum = sum * 0.5 + 1;
+      }
+      Vector total{};
+      for (const Vector& sum : sums) total += sum;
+      asm volatile("" : : "m"(total));
+    });
+  });
 }
 
 template <class Vector, bool Writes>
