@@ -40,8 +40,10 @@ whorl_kernel_sources(whorl_solvers equation
   src/seismic_setup.cpp
   src/varying_diffusion.cpp)
 whorl_kernel_sources(whorl_solvers engine
+  src/error_meter.cpp
   src/forced_modes.cpp
   src/implicit.cpp
+  src/integrating_factor.cpp
   src/interpolator.cpp
   src/mode_loops.cpp
   src/point_sums.cpp

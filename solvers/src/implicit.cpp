@@ -4,39 +4,13 @@
 #include <limits>
 #include <numbers>
 
+#include "integrating_factor.hpp"
 #include "mode_loops.hpp"
 #include "solvers/solver.hpp"
 #include "terms.hpp"
 
 namespace whorl::solvers {
 namespace {
-
-template <Real T>
-struct Scaled {
-  double factor;
-  ColumnView<T> modes;
-};
-
-template <Real T>
-struct Combine {
-  T a, b;
-  ColumnView<T> x, y, out;
-
-  template <class At>
-  WHORL_KERNEL void operator()(Wavevector<T> /*k*/, At at) const {
-    at.in(out).set(0, a * at.in(x)[0] + b * at.in(y)[0]);
-  }
-};
-
-/// out = x + y. Any of the views may be the same.
-template <Real T>
-void combine(const Stretch<T>& stretch, int fields, ColumnView<T> out, Scaled<T> x, Scaled<T> y) {
-  for (int f = 0; f < fields; ++f) {
-    for_each_mode(stretch,
-                  Combine<T>{static_cast<T>(x.factor), static_cast<T>(y.factor),
-                             x.modes.from_field(f), y.modes.from_field(f), out.from_field(f)});
-  }
-}
 
 template <Real T>
 struct AddDiagonal {
@@ -86,8 +60,9 @@ std::vector<Model::Measure> inner_product(int components, int first, int second)
 }  // namespace
 
 template <Real T>
-ImplicitScheme<T>::ImplicitScheme(Workspace<T>& space)
+ImplicitScheme<T>::ImplicitScheme(Workspace<T>& space, const fft::ModeStore<T>& start)
     : space_(space),
+      start_(start),
       model_(space.model),
       store_(space.allocate(kVectors * model_.components)),
       residual_product_(space, inner_product(model_.components, kResidual, kImage)),
@@ -129,11 +104,7 @@ std::vector<double> ImplicitScheme<T>::evaluate(const std::vector<NonlinearTerm>
                         [&](const StretchTile<T>& tile) { return along(*store_, tile.stretch); });
   };
   space_.sweep_columns({.to_modes = products, .exact = true}, along_column, uses());
-  if (meter == nullptr) return {};
-  const Means means = meter->take_means();
-  std::vector<double> sums;
-  for (int c = 0; c < model_.components; ++c) sums.push_back(means[std::to_string(c)]);
-  return sums;
+  return meter != nullptr ? meter->take_sums() : std::vector<double>{};
 }
 
 /// to += sign (1 - span L) from
@@ -174,9 +145,10 @@ std::vector<double> ImplicitScheme<T>::iterate(const std::vector<double>& sizes,
   const auto turn = [&](const StretchTile<T>& tile) {
     const ColumnView<T> direction = part(kDirection, tile.stretch);
     for (int c = 0; c < fields; ++c) {
-      combine<T>(tile.stretch, 1, direction.from_field(c),
-                 {1, part(kImage, tile.stretch).from_field(c)},
-                 {turns[c], direction.from_field(c)});
+      const ColumnView<T> image = part(kImage, tile.stretch).from_field(c);
+      // A rejected step may have left a direction that is not finite.
+      combine<T>(tile.stretch, 1, direction.from_field(c), {1, image},
+                 {turns[c], turns[c] == 0 ? image : direction.from_field(c)});
     }
     if (inputs > 0) compute_inputs(model_.inputs, tile.stretch, direction, tile.leaving);
   };
@@ -252,6 +224,7 @@ Index ImplicitScheme<T>::step(double time, double dt) {
   evaluate(others_, [&](const StretchTile<T>& tile, ColumnView<T> tendency) {
     const ColumnView<T> given = part(kResidual, tile.stretch);
     const ColumnView<T> carry = part(kCarry, tile.stretch);
+    copy_modes(tile.stretch, fields, tile.state, along(start_, tile.stretch));
     combine<T>(tile.stretch, fields, given, {1, tile.state}, {span_, tendency});
     combine<T>(tile.stretch, fields, carry, {1 - kOfFirstSolve, tile.state},
                {kDelta * dt - kOfFirstSolve * span_, tendency});
@@ -265,8 +238,28 @@ Index ImplicitScheme<T>::step(double time, double dt) {
     combine<T>(tile.stretch, fields, given, {1, part(kCarry, tile.stretch)},
                {kOfFirstSolve, tile.state});
     combine<T>(tile.stretch, fields, given, {1, given}, {(1 - kDelta) * dt, tendency});
+    combine<T>(tile.stretch, fields, part(kCarry, tile.stretch), {1 / kGamma, tile.state},
+               {-kOfFirstSolve, along(start_, tile.stretch)});
   });
   return iterations + solve();
+}
+
+// The carry holds the line through the start and the first stage, continued to the end of the step.
+template <Real T>
+void ImplicitScheme<T>::measure_error(ErrorMeter<T>& meter) {
+  const int fields = model_.components;
+  const auto compare = [&](const StretchTile<T>& tile) {
+    const ColumnView<T> scratch = space_.zeros(tile.thread);
+    combine<T>(tile.stretch, fields, scratch, {0.5, tile.state},
+               {-0.5, part(kCarry, tile.stretch)});
+    copy_modes(tile.stretch, fields, tile.state, scratch.from_field(fields));
+    meter.add_stretch(tile, scratch);
+  };
+  const auto along_column = [&](const Column<T>& column) {
+    space_.walk(column, compare);
+    meter.end_column(column);
+  };
+  space_.sweep_columns({}, along_column, {{store_.get()}});
 }
 
 template class ImplicitScheme<float>;

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "meter.hpp"
+#include "error_meter.hpp"
 #include "workspace.hpp"
 
 namespace whorl::solvers {
@@ -18,11 +18,13 @@ class ImplicitScheme {
  public:
   static constexpr int kVectors = 4;
 
-  /// Collective.
-  explicit ImplicitScheme(Workspace<T>& space);
+  /// Collective. Each step copies the state that it begins with to `start`.
+  ImplicitScheme(Workspace<T>& space, const fft::ModeStore<T>& start);
 
   /// Collective. Returns the iterations of both stages. Throws StepFailed.
   Index step(double time, double dt);
+  /// Collective. After a step, adds half its distance from a solution of first order to the meter.
+  void measure_error(ErrorMeter<T>& meter);
 
  private:
   /// The parts of the store, each with all components. `kImage` is the operator applied to the
@@ -31,7 +33,7 @@ class ImplicitScheme {
   using Visit = std::function<void(const StretchTile<T>&, ColumnView<T> tendency)>;
 
   ColumnView<T> part(Part which, const Stretch<T>& stretch) const;
-  Uses<T> uses() const { return {{store_.get()}, true}; }
+  Uses<T> uses() const { return {{store_.get(), &start_}, true}; }
   void send_state();
   /// Evaluates some terms on what was sent. If given a meter, returns its sum for each component.
   std::vector<double> evaluate(const std::vector<NonlinearTerm>& terms, const Visit& visit,
@@ -43,6 +45,7 @@ class ImplicitScheme {
   Index solve();
 
   Workspace<T>& space_;
+  const fft::ModeStore<T>& start_;
   const Model& model_;
   std::vector<NonlinearTerm> stiff_, others_;
   Store<T> store_;

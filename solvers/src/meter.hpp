@@ -28,29 +28,37 @@ class Meter {
   /// The measures see `fields_of(stretch tile)` in place of the state.
   template <class FieldsOf>
   void add_column(const Column<T>& column, const FieldsOf& fields_of) {
-    double* const lanes = lanes_[column.thread].data();
-    std::fill_n(lanes, names_.size() * kLanes<T>, 0.0);
-    space_.walk(column, [&](const StretchTile<T>& part) {
-      Index first = 0;
-      for (const Model::Measure& measure : measures_) {
-        measure.loop.in<T>()(
-            part.stretch, fields_of(part).from_field(measure.field.first),
-            {lanes + first * kLanes<T>, sums_.tally().from(first * Tally::kSumSlots)});
-        first += std::ssize(measure.names);
-      }
-    });
+    space_.walk(column, [&](const StretchTile<T>& part) { add_stretch(part, fields_of(part)); });
+    end_column(column);
+  }
+
+  // The two parts of add_column(), for fields that last no longer than a stretch.
+  void add_stretch(const StretchTile<T>& part, ColumnView<T> fields) {
+    Index first = 0;
+    for (const Model::Measure& measure : measures_) {
+      measure.loop.in<T>()(part.stretch, fields.from_field(measure.field.first),
+                           {lanes_[part.thread].data() + first * kLanes<T>,
+                            sums_.tally().from(first * Tally::kSumSlots)});
+      first += std::ssize(measure.names);
+    }
+  }
+  void end_column(const Column<T>& column) {
     if (space_.card()) return;
+    double* const lanes = lanes_[column.thread].data();
     const double* const weights = space_.wavenumbers.multiplicity(column.column);
     for (Index s = 0; s < std::ssize(names_); ++s) {
       sums_.tally().add(
           column.thread, s,
           std::inner_product(weights, weights + kLanes<T>, lanes + s * kLanes<T>, 0.0));
     }
+    std::fill_n(lanes, names_.size() * kLanes<T>, 0.0);
   }
 
-  /// Collective, once every column has been added.
+  /// Collective, once every column has been added. In the order of the measures and their names.
+  std::vector<double> take_sums() { return sums_.take_sums(space_.communicator); }
+  /// The same by name.
   Means take_means() {
-    const std::vector<double> totals = sums_.take_sums(space_.communicator);
+    const std::vector<double> totals = take_sums();
     Means means;
     for (std::size_t s = 0; s < names_.size(); ++s) means.add(names_[s], totals[s]);
     return means;

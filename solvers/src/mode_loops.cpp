@@ -1,7 +1,5 @@
 #include "mode_loops.hpp"
 
-#include <cmath>
-
 namespace whorl::solvers {
 namespace {
 
@@ -17,21 +15,13 @@ struct Transfer {
 };
 
 template <Real T>
-struct Exponential {
-  const T* exponent;
-  T* factor;
-
-  WHORL_KERNEL void operator()(Index i) const { factor[i] = std::exp(exponent[i]); }
-};
-
-template <Real T>
-struct Scale {
-  const T* factor;
-  ColumnView<T> modes;
+struct Combine {
+  T a, b;
+  ColumnView<T> x, y, out;
 
   template <class At>
   WHORL_KERNEL void operator()(Wavevector<T> /*k*/, At at) const {
-    at.in(modes).set(0, factor[at.index()] * at.in(modes)[0]);
+    at.in(out).set(0, a * at.in(x)[0] + b * at.in(y)[0]);
   }
 };
 
@@ -56,45 +46,20 @@ void add_modes(const Stretch<T>& stretch, int fields, ColumnView<T> from, Column
 }
 
 template <Real T>
-T* tabulate_rates(const Model& model, const Stretch<T>& stretch, const Field& field, double time) {
-  T* const table = stretch.table(0);
-  if (stretch.card != nullptr) {
-    stretch.card->stream.clear(table, stretch.packs * kLanes<T> * Index{sizeof(T)});
-  } else {
-    std::fill_n(table, stretch.packs * kLanes<T>, T{0});
+void combine(const Stretch<T>& stretch, int fields, ColumnView<T> out, Scaled<T> x, Scaled<T> y) {
+  for (int f = 0; f < fields; ++f) {
+    for_each_mode(stretch,
+                  Combine<T>{static_cast<T>(x.factor), static_cast<T>(y.factor),
+                             x.modes.from_field(f), y.modes.from_field(f), out.from_field(f)});
   }
-  for (const Model::On<RateLoop>& rate : model.rates) {
-    if (time != 0 && rate.field.first == field.first)
-      rate.loop.in<T>()(stretch, static_cast<T>(time), table);
-  }
-  return table;
-}
-
-template <Real T>
-Decay<T>::Decay(const Model& model, const Stretch<T>& stretch, const Field& field, double time)
-    : exponent(tabulate_rates(model, stretch, field, time)), factor(stretch.table(1)) {
-  const Index count = stretch.packs * kLanes<T>;
-  if (stretch.card != nullptr) {
-    fft::gpu::launch(stretch.card->stream, count, Exponential<T>{exponent, factor});
-  } else if (time == 0) {
-    std::fill_n(factor, count, T{1});
-  } else {
-    fft::exponentiate(std::span<const T>(exponent, count), factor);
-  }
-}
-
-template <Real T>
-void Decay<T>::apply(const Stretch<T>& stretch, int fields, ColumnView<T> modes) const {
-  for (int f = 0; f < fields; ++f) for_each_mode(stretch, Scale<T>{factor, modes.from_field(f)});
 }
 
 template void copy_modes(const Stretch<float>&, int, ColumnView<float>, ColumnView<float>);
 template void copy_modes(const Stretch<double>&, int, ColumnView<double>, ColumnView<double>);
 template void add_modes(const Stretch<float>&, int, ColumnView<float>, ColumnView<float>);
 template void add_modes(const Stretch<double>&, int, ColumnView<double>, ColumnView<double>);
-template float* tabulate_rates(const Model&, const Stretch<float>&, const Field&, double);
-template double* tabulate_rates(const Model&, const Stretch<double>&, const Field&, double);
-template struct Decay<float>;
-template struct Decay<double>;
+template void combine(const Stretch<float>&, int, ColumnView<float>, Scaled<float>, Scaled<float>);
+template void combine(const Stretch<double>&, int, ColumnView<double>, Scaled<double>,
+                      Scaled<double>);
 
 }  // namespace whorl::solvers

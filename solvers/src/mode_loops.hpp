@@ -10,21 +10,14 @@ void copy_modes(const Stretch<T>& stretch, int fields, ColumnView<T> from, Colum
 template <Real T>
 void add_modes(const Stretch<T>& stretch, int fields, ColumnView<T> from, ColumnView<T> to);
 
-/// Sets a stretch's first table to L times a time, and returns it.
 template <Real T>
-T* tabulate_rates(const Model& model, const Stretch<T>& stretch, const Field& field, double time);
-
-/// L times a time, and its exponential, in a stretch's first two tables. They are computed afresh
-/// at each stage: that costs less than fetching them from memory would.
-template <Real T>
-struct Decay {
-  Decay(const Model& model, const Stretch<T>& stretch, const Field& field, double time);
-
-  /// Multiplies some fields by the exponential.
-  void apply(const Stretch<T>& stretch, int fields, ColumnView<T> modes) const;
-
-  T* exponent;
-  T* factor;
+struct Scaled {
+  double factor;
+  ColumnView<T> modes;
 };
+
+/// out = x + y. Any of the views may be the same.
+template <Real T>
+void combine(const Stretch<T>& stretch, int fields, ColumnView<T> out, Scaled<T> x, Scaled<T> y);
 
 }  // namespace whorl::solvers

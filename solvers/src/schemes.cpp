@@ -7,164 +7,209 @@ namespace {
 
 using StageLoop = TileLoop<StageSignature>;
 
-/// `rule(place in the tables, tendency, state, spare)` returns the next value.
+/// What a stage reads and changes of one component of one mode.
+template <Real T>
+struct Registers {
+  Modes<T> tendency;
+  Modes<T> state;
+  Modes<T> spare;
+};
+
+/// Up to three numbers for each mode, which a rule needs beside the decay.
+template <Real T>
+using Weights = Vector<T>;
+
+/// A rule has `kWeights` weights, which `rule.weights(decay)` gives, and
+/// `rule(decay, weights, registers)` returns the next value.
+///
+/// The CPU tabulates the weights and then takes one component at a time, all in the level 1 cache.
+/// A GPU does everything in one kernel, since each pass of its own would go through memory.
 template <Real T, class Rule>
 struct Update {
   Rule rule;
-  ColumnView<T> tendency, state, spare, next;
+  StageData<T> data;
+  Vector<T*> tables;
+
+  WHORL_KERNEL void operator()(Wavevector<T> /*k*/, InPack<T> at) const {
+    const Index i = at.index();
+    advance(at, 0, data.decays[at],
+            {Rule::kWeights > 0 ? tables.x[i] : 0, Rule::kWeights > 1 ? tables.y[i] : 0,
+             Rule::kWeights > 2 ? tables.z[i] : 0});
+  }
+
+  WHORL_KERNEL void operator()(Wavevector<T> /*k*/, InSheet<T> at) const {
+    const Decay<T> decay = data.decays[at];
+    Weights<T> weights{};
+    if constexpr (Rule::kWeights > 0) weights = rule.weights(decay);
+    for (int c = 0; c < data.components; ++c) advance(at, c, decay, weights);
+  }
 
   template <class At>
-  WHORL_KERNEL void operator()(Wavevector<T> /*k*/, At at) const {
-    at.in(next).set(0, rule(at.index(), at.in(tendency)[0], at.in(state), at.in(spare)));
+  WHORL_KERNEL void advance(At at, int c, Decay<T> decay, Weights<T> weights) const {
+    const Registers<T> registers{at.in(data.tendency).from(c), at.in(data.state).from(c),
+                                 at.in(data.spare).from(c)};
+    at.in(data.next).set(c, rule(decay, weights, registers));
   }
 };
 
 template <Real T, class Rule>
 void update_modes(const Stretch<T>& stretch, const StageData<T>& data, Rule rule) {
+  if (stretch.card != nullptr) return for_each_on_card(stretch, Update<T, Rule>{rule, data, {}});
+  const Vector<T*> tables{stretch.table(2), stretch.table(3), stretch.table(4)};
+  if constexpr (Rule::kWeights > 0) {
+    for_each_in_lanes(stretch, [=, decays = data.decays](Wavevector<T> /*k*/, InPack<T> at) {
+      const Weights<T> weights = rule.weights(decays[at]);
+      tables.x[at.index()] = weights.x;
+      if (Rule::kWeights > 1) tables.y[at.index()] = weights.y;
+      if (Rule::kWeights > 2) tables.z[at.index()] = weights.z;
+    });
+  }
   for (int c = 0; c < data.components; ++c) {
-    for_each_mode(stretch,
-                  Update<T, Rule>{rule, data.tendency.from_field(c), data.state.from_field(c),
-                                  data.spare.from_field(c), data.next.from_field(c)});
+    const StageData<T> one{data.dt,
+                           1,
+                           data.decays,
+                           data.tendency.from_field(c),
+                           data.state.from_field(c),
+                           data.spare.from_field(c),
+                           data.next.from_field(c)};
+    for_each_in_lanes(stretch, Update<T, Rule>{rule, one, tables});
   }
 }
 
 /// Van der Houwen's form, with an integrating factor (Lawson 1967). The state is the running sum of
 /// the `weight`s, and the next value differs from it only in this stage's share, `lead`.
-template <Real T>
+template <Real T, bool Last>
 struct LowStorage {
+  static constexpr int kWeights = 0;
+  T dt;
   T lead;
   T weight;
-  const T* decay;
 
-  WHORL_KERNEL Complex<T> operator()(Index at, Complex<T> tendency, Modes<T> state,
-                                     Modes<T> /*spare*/) const {
-    const Complex<T> sum = state[0];
-    state.set(0, decay[at] * (sum + weight * tendency));
-    return decay[at] * (sum + lead * tendency);
-  }
-};
-
-StageLoop low_storage(double lead, double weight) {
-  return StageLoop([=]<class T>(const Stretch<T>& stretch, const StageData<T>& data) {
-    update_modes(stretch, data,
-                 LowStorage<T>{static_cast<T>(lead) * data.dt, static_cast<T>(weight) * data.dt,
-                               data.decay});
-  });
-}
-
-/// The classical scheme, with an integrating factor over half a step.
-template <Real T, int Stage>
-struct Classical {
-  T dt;
-  const T* decays;
-
-  WHORL_KERNEL Complex<T> operator()(Index at, Complex<T> tendency, Modes<T> state,
-                                     Modes<T> sum) const {
-    [[maybe_unused]] const T decay = decays[at];
-    if constexpr (Stage == 0) {
-      const Complex<T> start = state[0];
-      sum.set(0, decay * (start + dt / 6 * tendency));
-      return decay * (start + dt / 2 * tendency);
-    } else if constexpr (Stage == 1) {
-      sum.add(0, dt / 3 * tendency);
-      return decay * state[0] + dt / 2 * tendency;
-    } else if constexpr (Stage == 2) {
-      sum.set(0, decay * (sum[0] + dt / 3 * tendency));
-      return decay * (decay * state[0] + dt * tendency);
+  WHORL_KERNEL Complex<T> operator()(Decay<T> decay, Weights<T> /*none*/, Registers<T> at) const {
+    const Complex<T> sum = at.state[0];
+    const Complex<T> change = dt * at.tendency[0];
+    const Complex<T> new_sum = decay * (sum + weight * change);
+    at.state.set(0, new_sum);
+    if constexpr (Last) {
+      at.tendency.set(0, decay * change);
+      return new_sum;
     } else {
-      const Complex<T> end = sum[0] + dt / 6 * tendency;
-      state.set(0, end);
-      return end;
+      return decay * (sum + lead * change);
     }
   }
 };
 
-template <int Stage>
-StageLoop classical() {
-  return StageLoop([]<class T>(const Stretch<T>& stretch, const StageData<T>& data) {
-    update_modes(stretch, data, Classical<T, Stage>{data.dt, data.decay});
+template <bool Last = false>
+StageLoop low_storage(double weight, double lead = 0) {
+  return StageLoop([=]<class T>(const Stretch<T>& stretch, const StageData<T>& data) {
+    update_modes(stretch, data,
+                 LowStorage<T, Last>{data.dt, static_cast<T>(lead), static_cast<T>(weight)});
   });
 }
 
-/// Tables of Cox and Matthews's (2002) coefficients, times dt.
-template <class T>
-struct ExponentialWeights {
-  T *half, *first, *middle, *last;
+/// Ends a step of fourth order, whose state holds all but the last stage's share, and whose spare
+/// holds that stage's value.
+template <Real T>
+WHORL_KERNEL Complex<T> conclude(T weight, Registers<T> at) {
+  const Complex<T> end = at.state[0] + weight * at.tendency[0];
+  at.tendency.set(0, end - at.spare[0]);
+  at.state.set(0, end);
+  return end;
+}
+
+/// The classical scheme, with an integrating factor over half a step. Until the third stage the
+/// spare is the running sum.
+template <Real T, int Stage>
+struct Classical {
+  static constexpr int kWeights = 0;
+  T dt;
+
+  WHORL_KERNEL Complex<T> operator()([[maybe_unused]] Decay<T> decay, Weights<T> /*none*/,
+                                     Registers<T> at) const {
+    [[maybe_unused]] const Complex<T> tendency = at.tendency[0];
+    [[maybe_unused]] const Complex<T> start = at.state[0];
+    if constexpr (Stage == 0) {
+      at.spare.set(0, decay * (start + dt / 6 * tendency));
+      return decay * (start + dt / 2 * tendency);
+    } else if constexpr (Stage == 1) {
+      at.spare.add(0, dt / 3 * tendency);
+      return decay * start + dt / 2 * tendency;
+    } else if constexpr (Stage == 2) {
+      const Complex<T> next = decay * (decay * start + dt * tendency);
+      at.state.set(0, decay * (at.spare[0] + dt / 3 * tendency));
+      at.spare.set(0, next);
+      return next;
+    } else {
+      return conclude(dt / 6, at);
+    }
+  }
 };
 
 /// 1/n! + z/(n + 1)! + ..., times n!. For |z| < 1 what it leaves out is below the rounding.
 template <int N, class T>
 WHORL_KERNEL T exponential_tail(T z) {
-  if constexpr (N == 19)
+  if constexpr (N == (sizeof(T) == sizeof(float) ? 12 : 19))
     return 1;
   else
     return 1 + z * static_cast<T>(1.0 / (N + 1)) * exponential_tail<N + 1>(z);
 }
 
-// With phi_0 = exp(z), phi_(n+1) = (phi_n - 1/n!) / z cancels near zero. There the recurrence is
-// run downwards from the series instead.
-template <Real T>
-struct ComputeWeights {
+/// Cox and Matthews's (2002) scheme. After the second stage the state is the running sum, and the
+/// spare is what the fourth value needs.
+template <Real T, int Stage>
+struct ExponentialDifferencing {
+  static constexpr int kWeights = Stage == 1 ? 3 : Stage == 2 ? 2 : 1;
   T dt;
-  const T* exponents;
-  const T* decays;
-  ExponentialWeights<T> weights;
 
-  template <class At>
-  WHORL_KERNEL void operator()(Wavevector<T> /*k*/, At place) const {
-    const Index at = place.index();
-    const T z = 2 * exponents[at];
-    const T decay = decays[at];
+  // With phi_0 = exp(z), phi_(n+1) = (phi_n - 1/n!) / z cancels near zero. There the recurrence is
+  // run downwards from the series instead.
+  WHORL_KERNEL Weights<T> weights(Decay<T> decay) const {
+    const T z = 2 * decay.exponent;
     const bool small = z * z < 1;
     const T inverse = 1 / (small ? 1 : z);
     const T series = exponential_tail<3>(small ? z : 0) / 6;
-    const T phi1 = small ? 1 + z * (T{0.5} + z * series) : (decay * decay - 1) * inverse;
+    const T phi1 =
+        small ? 1 + z * (T{0.5} + z * series) : (decay.factor * decay.factor - 1) * inverse;
     const T phi2 = small ? T{0.5} + z * series : (phi1 - 1) * inverse;
     const T phi3 = small ? series : (phi2 - T{0.5}) * inverse;
-    weights.half[at] = dt * phi1 / (1 + decay);
-    weights.first[at] = dt * (phi1 - 3 * phi2 + 4 * phi3);
-    weights.middle[at] = dt * (2 * phi2 - 4 * phi3);
-    weights.last[at] = dt * (4 * phi3 - phi2);
-  }
-};
-
-/// After the second stage the state is the running sum, and the spare what the fourth value needs.
-template <Real T, int Stage>
-struct ExponentialDifferencing {
-  ExponentialWeights<T> weights;
-  const T* decays;
-
-  WHORL_KERNEL Complex<T> operator()(Index at, Complex<T> tendency, Modes<T> state,
-                                     [[maybe_unused]] Modes<T> spare) const {
-    [[maybe_unused]] const T decay = decays[at];
-    [[maybe_unused]] const T half = weights.half[at];
-    if constexpr (Stage == 0) {
-      spare.set(0, tendency);
-      return decay * state[0] + half * tendency;
-    } else if constexpr (Stage == 1) {
-      const Complex<T> midway = decay * state[0];
-      const Complex<T> first = spare[0];
-      spare.set(0, decay * (midway + half * first) - half * first);
-      state.set(0, decay * midway + weights.first[at] * first + weights.middle[at] * tendency);
-      return midway + half * tendency;
-    } else if constexpr (Stage == 2) {
-      state.add(0, weights.middle[at] * tendency);
-      return spare[0] + 2 * half * tendency;
+    if constexpr (Stage == 3) {
+      return {dt * (4 * phi3 - phi2), 0, 0};
     } else {
-      const Complex<T> end = state[0] + weights.last[at] * tendency;
-      state.set(0, end);
-      return end;
+      return {dt * phi1 / (1 + decay.factor), dt * (2 * phi2 - 4 * phi3),
+              dt * (phi1 - 3 * phi2 + 4 * phi3)};
+    }
+  }
+
+  WHORL_KERNEL Complex<T> operator()([[maybe_unused]] Decay<T> decay, Weights<T> weights,
+                                     Registers<T> at) const {
+    [[maybe_unused]] const Complex<T> tendency = at.tendency[0];
+    [[maybe_unused]] const T of_half_step = weights.x;
+    [[maybe_unused]] const T of_middle_stages = weights.y;
+    if constexpr (Stage == 0) {
+      const Complex<T> start = at.state[0];
+      at.spare.set(0, tendency);
+      return decay * start + of_half_step * tendency;
+    } else if constexpr (Stage == 1) {
+      const Complex<T> midway = decay * at.state[0];
+      const Complex<T> first = at.spare[0];
+      at.spare.set(0, decay * (midway + of_half_step * first) - of_half_step * first);
+      at.state.set(0, decay * midway + weights.z * first + of_middle_stages * tendency);
+      return midway + of_half_step * tendency;
+    } else if constexpr (Stage == 2) {
+      const Complex<T> next = at.spare[0] + 2 * of_half_step * tendency;
+      at.state.add(0, of_middle_stages * tendency);
+      at.spare.set(0, next);
+      return next;
+    } else {
+      return conclude(weights.x, at);
     }
   }
 };
 
-template <int Stage>
-StageLoop exponential() {
+template <template <Real, int> class Rule, int Stage>
+StageLoop stage_of() {
   return StageLoop([]<class T>(const Stretch<T>& stretch, const StageData<T>& data) {
-    const ExponentialWeights<T> weights{stretch.table(2), stretch.table(3), stretch.table(4),
-                                        stretch.table(5)};
-    for_each_mode(stretch, ComputeWeights<T>{data.dt, data.exponent, data.decay, weights});
-    update_modes(stretch, data, ExponentialDifferencing<T, Stage>{weights, data.decay});
+    update_modes(stretch, data, Rule<T, Stage>{data.dt});
   });
 }
 
@@ -176,32 +221,36 @@ const std::vector<Scheme>& schemes() {
       {"rk4",
        true,
        kFourthOrderLimit,
-       {{0, 0.5, {0, false}, classical<0>()},
-        {0.5, 0.5, {1, false}, classical<1>()},
-        {0.5, 0.5, {1, true}, classical<2>()},
-        {1, 0, {0, true}, classical<3>()}}},
+       3,
+       {{0, 0.5, {0, false}, stage_of<Classical, 0>()},
+        {0.5, 0.5, {1, false}, stage_of<Classical, 1>()},
+        {0.5, 0.5, {1, true}, stage_of<Classical, 2>()},
+        {1, 0, {0, true}, stage_of<Classical, 3>()}}},
       // Of the third-order schemes in this form, one whose times never fall, so that no integrating
       // factor grows, and whose last weight is near a half, so that most aliasing cancels.
       {"rk3",
        false,
        std::numbers::sqrt3,
-       {{0, 2.0 / 3, {0, false}, low_storage(2.0 / 3, 0.25)},
-        {2.0 / 3, 0, {0, false}, low_storage(5.0 / 12, 0.15)},
-        {2.0 / 3, 1.0 / 3, {0, true}, low_storage(0.6, 0.6)}}},
+       2,
+       {{0, 2.0 / 3, {0, false}, low_storage(0.25, 2.0 / 3)},
+        {2.0 / 3, 0, {0, false}, low_storage(0.15, 5.0 / 12)},
+        {2.0 / 3, 1.0 / 3, {0, true}, low_storage<true>(0.6)}}},
       // Heun's. It amplifies every wave a little, and at this limit by 12% a step.
       {"rk2",
        false,
        1,
-       {{0, 1, {0, false}, low_storage(1, 0.5)}, {1, 0, {0, true}, low_storage(0.5, 0.5)}}},
+       2,
+       {{0, 1, {0, false}, low_storage(0.5, 1)}, {1, 0, {0, true}, low_storage<true>(0.5)}}},
       {"etdrk4",
        true,
        kFourthOrderLimit,
-       {{0, 0.5, {0, false}, exponential<0>()},
-        {0.5, 0.5, {1, false}, exponential<1>()},
-        {0.5, 0.5, {1, true}, exponential<2>()},
-        {1, 0.5, {0, true}, exponential<3>()}}},
+       3,
+       {{0, 0.5, {0, false}, stage_of<ExponentialDifferencing, 0>()},
+        {0.5, 0.5, {1, false}, stage_of<ExponentialDifferencing, 1>()},
+        {0.5, 0.5, {1, true}, stage_of<ExponentialDifferencing, 2>()},
+        {1, 0.5, {0, true}, stage_of<ExponentialDifferencing, 3>()}}},
       // See ImplicitScheme. Its explicit part is as stable as Heun's.
-      {"implicit", false, 1, {}},
+      {"implicit", false, 1, 2, {}},
   };
   return all;
 }

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "solvers/tile_loops.hpp"
+#include "integrating_factor.hpp"
 
 namespace whorl::solvers {
 
@@ -16,8 +16,8 @@ template <Real T>
 struct StageData {
   T dt;
   int components;
-  const T* exponent;  ///< L dt Stage::decay_fraction, in the stretch's first table
-  const T* decay;     ///< its exponential, in the second
+  IntegratingFactor<T> decays;  ///< over dt times Stage::decay_fraction
+  /// The last stage replaces it with what Scheme::needs_spare describes.
   ColumnView<T> tendency;
   ColumnView<T> state;
   ColumnView<T> spare;
@@ -42,8 +42,11 @@ struct Stage {
 
 struct Scheme {
   std::string name;
+  /// If so, the last stage leaves the new state less that stage's own value, which is a solution of
+  /// second order. If not, it leaves dt times its tendency, carried to the end of the step.
   bool needs_spare;
   double stability_limit;  ///< of |frequency| dt
+  int error_order;         ///< the power of dt that the estimate of a step's error goes with
   std::vector<Stage> stages;
 };
 

@@ -65,12 +65,18 @@ class SolverIn final : public Solver {
     return stepper_.pace();
   }
 
-  void step(double dt) override {
+  std::vector<FieldError> try_step(double dt) override {
     show_particles_the_flow();
-    stepper_.step(dt);
-    if (particles_) particles_->advance(dt);
+    return stepper_.try_step(dt);
+  }
+
+  void accept_step() override {
+    stepper_.accept_step();
+    if (particles_) particles_->advance(stepper_.means()["dt"]);
     particles_know_the_flow_ = false;
   }
+
+  void reject_step() override { stepper_.reject_step(); }
 
   const Means& means() override { return stepper_.means(); }
   SweepSeconds seconds() const override { return stepper_.seconds(); }

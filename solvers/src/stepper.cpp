@@ -16,11 +16,27 @@ bool needs_spare(const Model& model) {
   return !model.is_linear() && find_scheme(model.scheme).needs_spare;
 }
 
+bool keeps_start(const Model& model) {
+  return !model.is_linear() && (model.accuracy || model.is_implicit());
+}
+
+/// With no room for a second solution, a step's error can only be guessed from the size of its
+/// change. The guess is right for a single wave, or a single rate of decay.
+void guess_from_changes(std::size_t stages, std::vector<FieldError>& errors) {
+  for (FieldError& field : errors) {
+    for (FieldError::Part* part : {&field.mean, &field.fluctuation, &field.last_shells}) {
+      const double size = std::max(part->size, part->error / 4);
+      part->error *= ratio_or_zero(part->error, size) / (stages == 2 ? 2 : 6);
+    }
+  }
+}
+
 }  // namespace
 
 int registers(const Model& model) {
-  if (model.is_implicit() && !model.is_linear()) return 1 + ImplicitScheme<double>::kVectors;
-  return 1 + (needs_spare(model) ? 1 : 0) + (model.couplings.empty() ? 0 : 1);
+  if (model.is_implicit() && !model.is_linear()) return 2 + ImplicitScheme<double>::kVectors;
+  return 1 + (needs_spare(model) ? 1 : 0) + (keeps_start(model) ? 1 : 0) +
+         (model.couplings.empty() ? 0 : 1);
 }
 
 fft::Traffic stage_traffic(const Model& model) {
@@ -35,9 +51,11 @@ Stepper<T>::Stepper(Workspace<T>& space)
       scheme_(find_scheme(model_.scheme)),
       forcer_(space),
       meter_(space, model_.measures),
+      error_meter_(space),
       surveyor_(space),
       peaks_(space.crew(), std::ssize(model_.speeds) + std::ssize(model_.accelerations)) {
-  if (model_.is_implicit() && !model_.is_linear()) implicit_.emplace(space);
+  if (keeps_start(model_)) start_ = space.allocate(model_.components);
+  if (model_.is_implicit() && !model_.is_linear()) implicit_.emplace(space, *start_);
   if (needs_spare(model_)) spare_ = space.allocate(model_.components);
   if (!model_.couplings.empty()) stage_value_ = space.allocate(model_.components);
   if (model_.shifts == Shifts::exact)
@@ -95,28 +113,71 @@ Pace Stepper<T>::pace() {
 }
 
 template <Real T>
-void Stepper<T>::step(double dt) {
-  const double courant = pace().courant;
+std::vector<FieldError> Stepper<T>::try_step(double dt) {
+  pace();
+  means();
+  dt_ = dt;
+  if (model_.is_linear()) return std::vector<FieldError>(model_.fields.size());
+  if (implicit_) {
+    forget_pipeline();
+    iterations_ = implicit_->step(time_, dt);
+    implicit_->measure_error(error_meter_);
+    return error_meter_.take_errors();
+  }
+  step_stages();
+  std::vector<FieldError> errors = error_meter_.take_errors();
+  if (!spare_ && !start_) guess_from_changes(scheme_.stages.size(), errors);
+  return errors;
+}
+
+template <Real T>
+void Stepper<T>::accept_step() {
   const Means before = means();
-  const Index iterations = implicit_ ? step_implicitly(dt) : 0;
-  if (!implicit_) model_.is_linear() ? step_linear(dt) : step_stages(dt);
-  set_time(time_ + dt);
+  if (model_.is_linear()) {
+    step_linear();
+  } else if (implicit_) {
+    if (symmetrises()) space_.state->symmetrise(space_.communicator);
+    forget_state();
+  } else {
+    end_stages();
+  }
+  ++step_;
+  set_time(time_ + dt_);
   Means after = means();
-  after.set("iterations", static_cast<double>(iterations));
-  after.set("dt", dt);
-  after.set("cfl", dt * courant);
+  after.set("iterations", static_cast<double>(iterations_));
+  after.set("dt", dt_);
+  after.set("cfl", dt_ * pace_.courant);
   const bool random_force =
       model_.forcing && model_.forcing->kind == Forcing::Kind::ornstein_uhlenbeck;
-  if (model_.budget) close_budget(*model_.budget, random_force, before, dt, after);
+  if (model_.budget) close_budget(*model_.budget, random_force, before, dt_, after);
   after.add("budget_residual", excess_injection_);
   means_ = std::move(after);
 }
 
+// The random force's draws depend on the number of the step alone, so the next try has the same.
 template <Real T>
-void Stepper<T>::step_linear(double dt) {
+void Stepper<T>::reject_step() {
+  if (model_.is_linear()) return;
+  if (!start_) throw std::logic_error("only a model with an accuracy can take a step back");
+  meter_.take_sums();
+  add_time(seconds_.columns, [&] {
+    space_.sweep({},
+                 [&](const StretchTile<T>& tile) {
+                   copy_modes(tile.stretch, model_.components, along(*start_, tile.stretch),
+                              tile.state);
+                 },
+                 {{start_.get()}, true});
+  });
+  forget_pipeline();
+  set_time(time_);
+  forcer_.look_at_state(means());
+}
+
+template <Real T>
+void Stepper<T>::step_linear() {
   const auto decay_along = [&](const StretchTile<T>& tile) {
     for (const Field& field : model_.fields) {
-      Decay<T>(model_, tile.stretch, field, dt)
+      IntegratingFactor<T>::of(model_, tile.stretch, field, dt_, step_)
           .apply(tile.stretch, field.components, tile.state.from_field(field.first));
     }
   };
@@ -126,7 +187,6 @@ void Stepper<T>::step_linear(double dt) {
   };
   add_time(seconds_.columns,
            [&] { space_.sweep_columns({}, decay_and_measure, {.changes = true}); });
-  ++step_;
   accept_means(meter_.take_means());
 }
 
@@ -135,42 +195,37 @@ bool Stepper<T>::symmetrises() const {
   return (step_ + 1) % kStepsBetweenSymmetrising == 0;
 }
 
+// Otherwise the next step's inputs must wait until the state is final, and the pipeline free.
 template <Real T>
-Index Stepper<T>::step_implicitly(double dt) {
-  forget_state();
-  const Index iterations = implicit_->step(time_, dt);
-  if (symmetrises()) space_.state->symmetrise(space_.communicator);
-  ++step_;
-  return iterations;
+bool Stepper<T>::ends_plainly() const {
+  return !symmetrises() && !forcer_.holds_energy() && model_.surveys.empty();
 }
 
 template <Real T>
-void Stepper<T>::step_stages(double dt) {
-  const bool must_symmetrise = symmetrises();
-  // The next step's inputs must wait until the state is final, and the pipeline free.
-  const bool ends_plainly = !must_symmetrise && !forcer_.holds_energy() && model_.surveys.empty();
-
-  forcer_.begin_step(step_, dt);
+void Stepper<T>::step_stages() {
+  forcer_.begin_step(step_, dt_);
   for (std::size_t s = 0; s < scheme_.stages.size(); ++s) {
     if (s > 0) {
-      space_.instant.time = time_ + scheme_.stages[s].time * dt;
+      space_.instant.time = time_ + scheme_.stages[s].time * dt_;
       add_time(seconds_.planes, [&] { multiply(false); });
       forcer_.prepare_stage(scheme_.stages[s].time);
     }
     add_time(seconds_.columns,
-             [&] { finish_stage(s, dt, ends_plainly || s + 1 < scheme_.stages.size()); });
+             [&] { finish_stage(s, ends_plainly() || s + 1 < scheme_.stages.size()); });
   }
-  excess_injection_ = forcer_.end_step();
-  ++step_;
+}
 
+template <Real T>
+void Stepper<T>::end_stages() {
+  excess_injection_ = forcer_.end_step();
   Means measured = meter_.take_means();
   resting_ = Resting::inputs;
-  if (ends_plainly) {
+  if (ends_plainly()) {
     accept_means(std::move(measured));
     return;
   }
   if (forcer_.holds_energy()) forcer_.restore_energy(measured);
-  if (must_symmetrise) space_.state->symmetrise(space_.communicator);
+  if (symmetrises()) space_.state->symmetrise(space_.communicator);
   forget_state();
 }
 
@@ -189,10 +244,11 @@ void Stepper<T>::multiply(bool finds_peaks) {
 }
 
 template <Real T>
-void Stepper<T>::finish_stage(std::size_t number, double dt, bool sends) {
+void Stepper<T>::finish_stage(std::size_t number, bool sends) {
   const bool last = number + 1 == scheme_.stages.size();
   choose_shift(last ? step_ + 1 : step_, scheme_.stages[last ? 0 : number + 1]);
   const int products = model_.traffic.to_modes;
+  const bool compares_with_euler = start_ && !spare_;
 
   const auto update = [&](const StretchTile<T>& tile) {
     const Stretch<T>& stretch = tile.stretch;
@@ -211,36 +267,61 @@ void Stepper<T>::finish_stage(std::size_t number, double dt, bool sends) {
     constrain(model_, stretch, tendency);
 
     const ColumnView<T> next = last ? in_scratch : stored;
-    advance(scheme_.stages[number], dt, tile, tendency, next);
+    if (number == 0 && start_)
+      copy_modes(stretch, model_.components, tile.state, along(*start_, stretch));
+    advance(scheme_.stages[number], tile, tendency, next);
     forcer_.observe(stretch, next);
     if (sends) send(tile, next);
+    if (last && compares_with_euler) compare_with_euler(tile, tendency, next);
+    if (last) error_meter_.add_stretch(tile, tendency);
   };
 
   Uses<T> uses{.changes = true};
   if (spare_) uses.stores.push_back(spare_.get());
   if (stage_value_) uses.stores.push_back(stage_value_.get());
+  if (start_ && (number == 0 || (last && compares_with_euler))) uses.stores.push_back(start_.get());
   const fft::Traffic traffic = stage_traffic(model_);
   space_.sweep_columns(
       {sends ? traffic.to_points : 0, traffic.to_modes},
       [&](const Column<T>& column) {
         space_.walk(column, update);
-        if (last) meter_.add_column(column);
+        if (!last) return;
+        error_meter_.end_column(column);
+        meter_.add_column(column);
       },
       uses);
 }
 
 template <Real T>
-void Stepper<T>::advance(const Stage& stage, double dt, const StretchTile<T>& tile,
-                         ColumnView<T> tendency, ColumnView<T> next) const {
+void Stepper<T>::advance(const Stage& stage, const StretchTile<T>& tile, ColumnView<T> tendency,
+                         ColumnView<T> next) const {
   const ColumnView<T> spare = spare_ ? along(*spare_, tile.stretch) : tile.state;
   for (const Field& field : model_.fields) {
-    const Decay<T> decay(model_, tile.stretch, field, dt * stage.decay_fraction);
     const int c = field.first;
     stage.advance.in<T>()(
         tile.stretch,
-        {static_cast<T>(dt), field.components, decay.exponent, decay.factor, tendency.from_field(c),
-         tile.state.from_field(c), spare.from_field(c), next.from_field(c)});
+        {static_cast<T>(dt_), field.components,
+         IntegratingFactor<T>::of(model_, tile.stretch, field, dt_ * stage.decay_fraction, step_),
+         tendency.from_field(c), tile.state.from_field(c), spare.from_field(c),
+         next.from_field(c)});
   }
+}
+
+/// Turns the last stage's `change` into the distance of the new state from one Euler step with that
+/// stage's tendency. `room` holds the new state before and after.
+template <Real T>
+void Stepper<T>::compare_with_euler(const StretchTile<T>& tile, ColumnView<T> change,
+                                    ColumnView<T> room) const {
+  const Stretch<T>& stretch = tile.stretch;
+  const int all = model_.components;
+  copy_modes(stretch, all, along(*start_, stretch), room);
+  for (const Field& field : model_.fields) {
+    IntegratingFactor<T>::of(model_, stretch, field, dt_, step_)
+        .apply(stretch, field.components, room.from_field(field.first));
+  }
+  combine<T>(stretch, all, room, {1, tile.state}, {-1, room});
+  combine<T>(stretch, all, change, {1, room}, {-1, change});
+  copy_modes(stretch, all, tile.state, room);
 }
 
 /// For the inputs that are about to leave. Those that left last are the next to arrive.

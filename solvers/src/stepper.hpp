@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "error_meter.hpp"
 #include "forcer.hpp"
 #include "implicit.hpp"
 #include "meter.hpp"
@@ -41,7 +42,9 @@ class Stepper {
   // As in Solver.
   void set_time(double time) { space_.instant.time = time_ = time; }
   Pace pace();
-  void step(double dt);
+  std::vector<FieldError> try_step(double dt);
+  void accept_step();
+  void reject_step();
   const Means& means();
 
   /// Collective. With the force on the present state.
@@ -58,14 +61,17 @@ class Stepper {
 
   template <class Work>
   void add_time(double& seconds, const Work& work) const;
-  void step_linear(double dt);
-  void step_stages(double dt);
-  Index step_implicitly(double dt);
+  void step_linear();
+  void step_stages();
+  void end_stages();
   bool symmetrises() const;
+  bool ends_plainly() const;
   void multiply(bool finds_peaks);
-  void finish_stage(std::size_t number, double dt, bool sends);
-  void advance(const Stage& stage, double dt, const StretchTile<T>& tile, ColumnView<T> tendency,
+  void finish_stage(std::size_t number, bool sends);
+  void advance(const Stage& stage, const StretchTile<T>& tile, ColumnView<T> tendency,
                ColumnView<T> next) const;
+  void compare_with_euler(const StretchTile<T>& tile, ColumnView<T> change,
+                          ColumnView<T> room) const;
   void choose_shift(Index step, const Stage& stage);
   void send(const StretchTile<T>& tile, ColumnView<T> value) const;
   const Means& accept_means(Means measured);
@@ -74,8 +80,10 @@ class Stepper {
   const Model& model_;
   const Scheme& scheme_;
   Store<T> spare_, stage_value_;
+  Store<T> start_;  ///< of the step that is being tried
   Forcer<T> forcer_;
   Meter<T> meter_;
+  ErrorMeter<T> error_meter_;
   Surveyor<T> surveyor_;
   std::optional<ImplicitScheme<T>> implicit_;
   std::optional<Translation<T>> arriving_shift_, leaving_shift_;
@@ -83,6 +91,8 @@ class Stepper {
 
   Index step_ = 0;
   double time_ = 0;
+  double dt_ = 0;                ///< of the step that is being tried
+  Index iterations_ = 0;         ///< of its implicit solves
   double excess_injection_ = 0;  ///< of the last step; see Forcer::end_step()
   Resting resting_ = Resting::nothing;
   std::optional<Means> means_;

@@ -5,8 +5,8 @@
 namespace whorl::solvers {
 namespace {
 
-/// Each as long as the longer stretch of a tile. Two tables take the room of one.
-int half_fields(const Model& model) { return 2 * model.components + Stretch<double>::kTables / 2; }
+/// Each as long as the longer stretch of a tile. The last holds the one table that a GPU uses.
+int half_fields(const Model& model) { return 2 * model.components + 1; }
 
 }  // namespace
 

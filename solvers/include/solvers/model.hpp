@@ -158,6 +158,8 @@ struct Model {
 
   Domain domain;
   std::string scheme{};
+  std::optional<double>
+      accuracy{};        ///< set if steps are chosen by their error, and may be rejected
   double tolerance = 0;  ///< of the implicit scheme's solves, like the next
   Index most_iterations = 0;
   Shifts shifts = Shifts::none;

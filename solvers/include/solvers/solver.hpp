@@ -43,6 +43,18 @@ struct Pace {
   double fastest() const { return std::max(courant, other); }
 };
 
+/// The estimated error of one step in one field. All are root mean squares over the box.
+struct FieldError {
+  struct Part {
+    double error = 0;
+    double size = 0;  ///< of the field after the step
+  };
+
+  Part mean;
+  Part fluctuation;  ///< all modes but the mean
+  Part last_shells;  ///< those in the outer fifth of the retained range
+};
+
 /// A result of the diagnostics, the same on all ranks.
 struct Array {
   std::string name;  ///< may have a group before a slash
@@ -59,7 +71,7 @@ class BadValue : public std::runtime_error {
   std::string key;
 };
 
-/// The implicit scheme's solve did not converge. Thrown on every rank; the state is undefined.
+/// The implicit scheme's solve did not converge. Thrown on every rank.
 class StepFailed : public std::runtime_error {
  public:
   StepFailed(Index iterations, double residual);
@@ -111,11 +123,19 @@ class Solver {
   virtual void restore_particles(const ParticleTable& table) = 0;
 
   /// Begins the next step, as far as it does not depend on dt, and so costs no further transform.
-  /// This and step() throw fft::TransportOverflow, and leave the state undefined, if a lossy
+  /// This and try_step() throw fft::TransportOverflow, and leave the state undefined, if a lossy
   /// transport overflows.
   virtual Pace pace() = 0;
-  /// Also throws StepFailed.
-  virtual void step(double dt) = 0;
+  /// Returns the error of each field. One of the next two must follow, before any other call. It
+  /// also throws StepFailed, after which only reject_step() may follow.
+  virtual std::vector<FieldError> try_step(double dt) = 0;
+  virtual void accept_step() = 0;
+  /// Goes back to the state before the try, bit for bit. It needs a model with an accuracy.
+  virtual void reject_step() = 0;
+  void step(double dt) {
+    try_step(dt);
+    accept_step();
+  }
   /// After a step they cost nothing.
   virtual const Means& means() = 0;
 

@@ -78,7 +78,7 @@ template <Real T>
 struct Stretch {
   static constexpr Index kLongest =
       16;  ///< on the CPU, so that all its work fits the level 1 cache
-  static constexpr int kTables = 6;
+  static constexpr int kTables = 5;
 
   /// Room for one number for each mode.
   T* table(int number) const { return tables + number * packs * kLanes<T>; }
