@@ -24,6 +24,7 @@ add_library(whorl_app STATIC
   option_table.cpp
   output_requests.cpp
   outputs.cpp
+  parent_run.cpp
   plan_cache.cpp
   planner.cpp
   point_analyser.cpp

@@ -23,11 +23,16 @@ Index Cadence::count(const TimeSpan& span) const {
   const Index steps = Clock(span).steps_left();
   if (steps == 0) return 1;
   const auto between = static_cast<double>(steps - 1);
-  const double time = between * span.dt;
-  auto times = static_cast<double>(
-      std::ranges::count_if(at_steps, [&](Index step) { return step > 0 && step < steps; }));
-  if (every) times += span.count_periods(time, *every);
-  if (every_steps) times += std::floor(between / static_cast<double>(*every_steps));
+  const Moment first = span.start;
+  const Moment last{first.step + steps - 1, first.time + between * span.dt};
+  auto times = static_cast<double>(std::ranges::count_if(
+      at_steps, [&](Index step) { return step > first.step && step <= last.step; }));
+  if (every)
+    times += span.count_periods(last.time, *every) - span.count_periods(first.time, *every);
+  if (every_steps) {
+    const Index multiples = last.step / *every_steps - first.step / *every_steps;
+    times += static_cast<double>(multiples);
+  }
   return 2 + static_cast<Index>(std::min(times, between));
 }
 

@@ -187,7 +187,7 @@ void check(const CheckArguments& arguments, const fft::Communicator& world) {
   bool resumes = false;
   world.on_root([&] { resumes = !io::RunDirectory(job.directory).checkpoints().steps().empty(); });
   if (job.settings.has("initial.from") && !world.any(resumes))
-    const InitialFile suits(job, world, Console(world));
+    job.branch_at({InitialFile(job, world, Console(world), InitialFile::Use::check).moment()});
   const fft::Plan plan = plan_for(job, arguments.ranks.value_or(world.size()), world);
   if (!world.is_root()) return;
   const Sizing sizing(job, plan);

@@ -22,8 +22,10 @@ std::string describe(Moment moment) {
 }
 
 double TimeSpan::tolerance(double time) const {
-  if (cfl) return 1e-12 * time;
-  return 1e-9 * std::min(dt, time) + 8 * std::numeric_limits<double>::epsilon() * time;
+  constexpr double kRounding = 8 * std::numeric_limits<double>::epsilon();
+  const double elapsed = std::abs(time - start.time);
+  if (cfl) return 1e-12 * elapsed + kRounding * std::abs(start.time);
+  return 1e-9 * std::min(dt, elapsed) + kRounding * std::max(std::abs(time), std::abs(start.time));
 }
 
 bool TimeSpan::is_over(Moment now) const {

@@ -23,12 +23,13 @@ struct TimeSpan {
   std::optional<double> cfl{};
   std::optional<double> max_dt{};
   std::vector<double> periods{};  ///< with `cfl`, steps land on the multiples of these
+  Moment start{};                 ///< where the run begins; `end` and `steps` do not count from it
 
   bool is_over(Moment now) const;
   bool is_passed(Moment now) const;
   /// How near two times must be to count as the same.
   double tolerance(double time) const;
-  /// How many whole periods have passed.
+  /// How many whole periods lie between time zero and this time.
   double count_periods(double time, double period) const;
 };
 
@@ -41,8 +42,9 @@ class Clock {
     double ends_at;
   };
 
+  explicit Clock(const TimeSpan& span) : Clock(span, span.start, span.start) {}
   /// `origin` is the moment since which every step has been `span.dt` long.
-  explicit Clock(TimeSpan span, Moment now = {}, Moment origin = {})
+  Clock(TimeSpan span, Moment now, Moment origin)
       : span_(std::move(span)), now_(now), origin_(origin), dt_(span_.dt) {}
 
   Moment now() const { return now_; }

@@ -61,6 +61,18 @@ std::optional<Moment> EarlierRun::already_finished() const {
   return finished_ && job_.span.is_over(*finished_) ? finished_ : std::nullopt;
 }
 
+std::optional<io::BranchPoint> EarlierRun::branch_point() const {
+  if (!job_.settings.has("initial.from")) return std::nullopt;
+  for (const Index step : checkpoints_) {
+    try {
+      return io::read_checkpoint_header(directory_.checkpoints().file(step), world_).branch;
+    } catch (const io::DamagedCheckpoint&) {
+      continue;  // resume() reports it
+    }
+  }
+  return std::nullopt;
+}
+
 Clock EarlierRun::load(Index step, const SolverView& view) {
   const io::Path path = directory_.checkpoints().file(step);
   const io::CheckpointHeader header = io::read_checkpoint_header(path, world_);
@@ -138,8 +150,13 @@ void EarlierRun::take_over() {
     if (overwrite_) directory_.clear();
     for (const Index step : damaged_) directory_.checkpoints().set_aside(step);
     // With the same steps, later files are of this very trajectory, and may never be written again.
-    const bool same_steps =
-        earlier_ && key_that_changes_steps(*earlier_, job_.settings, true).empty();
+    // But a run that starts again from a directory may find a newer checkpoint there.
+    std::error_code ignored;
+    const bool may_start_elsewhere =
+        resumed_step_ < 0 && job_.settings.has("initial.from") &&
+        is_directory(io::Path(job_.settings.text("initial.from")), ignored);
+    const bool same_steps = earlier_ && !may_start_elsewhere &&
+                            key_that_changes_steps(*earlier_, job_.settings, true).empty();
     const Index last_valid = same_steps ? std::numeric_limits<Index>::max() : resumed_step_;
     for (const io::StepFolder& folder : directory_.output_folders())
       folder.remove_after(last_valid);

@@ -26,6 +26,8 @@ class EarlierRun {
   std::optional<Moment> already_finished() const;
 
   bool has_checkpoints() const { return !checkpoints_.empty(); }
+  /// As the checkpoints record it; nothing if none can be read, or the run is no branch.
+  std::optional<io::BranchPoint> branch_point() const;
 
   /// Loads the newest sound checkpoint and returns its clock, or nothing if there are none. Throws
   /// CollectiveError if all are damaged.

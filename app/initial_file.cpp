@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <cmath>
+#include <sstream>
 
 #include "io/checkpoint.hpp"
 #include "io/resample.hpp"
@@ -19,8 +20,6 @@ using Kind = io::FileContents::Kind;
 bool nearly_equal(double a, double b) { return std::abs(a - b) <= 1e-6 * std::abs(b); }
 
 std::string why_unusable(const io::Path& path, const io::RunDirectory& output) try {
-  if (is_directory(path))
-    return "is a directory; name a file, such as checkpoints/00000100.h5 in it";
   io::require_readable(path);
   if (!io::is_hdf5(path)) return "is not an HDF5 file";
   std::error_code absent;
@@ -33,17 +32,102 @@ std::string why_unusable(const io::Path& path, const io::RunDirectory& output) t
   return "cannot be read: " + error.code().message();
 }
 
+/// The checkpoints in a run's directory or in its folder of them, one on a line, the newest first.
+std::string list_checkpoints(const io::Path& directory) {
+  io::StepFolder folder = io::RunDirectory(directory).checkpoints();
+  if (directory.filename() == folder.path.filename() && !exists(folder.path))
+    folder.path = directory;
+  std::string lines;
+  for (const Index step : folder.steps()) lines.insert(0, folder.file(step).string() + '\n');
+  return lines;
+}
+
+bool has_random_force(const solvers::Model& model) {
+  return model.forcing && model.forcing->is_random();
+}
+
 }  // namespace
 
-InitialFile::InitialFile(const Job& job, const fft::Communicator& world, const Console& console)
+InitialFile::InitialFile(const Job& job, const fft::Communicator& world, const Console& console,
+                         Use use)
     : job_(job),
       world_(world),
       console_(console),
       path_(job.settings.text("initial.from")),
-      dimensions_(job.model.domain.dimensions()) {
+      dimensions_(job.model.domain.dimensions()),
+      keeps_clock_(job.settings.enabled("initial.keep_clock")) {
+  std::error_code ignored;
+  const bool names_a_run = world.any(world.is_root() && is_directory(path_, ignored));
+  if (names_a_run) choose_checkpoint(use);
   open();
   choose_fields();
   check_box();
+  if (file_->contents().kind != Kind::checkpoint) {
+    if (keeps_clock_) check_clock();
+    return;
+  }
+  if (use == Use::run && !names_a_run) io::verify_checkpoint(path_, world_);
+  if (keeps_clock_ || has_random_force(job.model)) parent_.emplace(job, path_, world);
+}
+
+void InitialFile::choose_checkpoint(Use use) {
+  std::istringstream paths;
+  try {
+    paths.str(world_.from_root([&] { return list_checkpoints(path_); }));
+  } catch (const fft::CollectiveError& error) {
+    refuse(fmt::format("cannot be read: {}", error.what()));
+  }
+  std::vector<std::string> damage;
+  for (std::string path; std::getline(paths, path);) {
+    try {
+      io::read_checkpoint_header(path, world_);
+      if (use == Use::run) io::verify_checkpoint(path, world_);
+    } catch (const io::DamagedCheckpoint& error) {
+      damage.emplace_back(error.what());
+      continue;
+    }
+    for (const std::string& report : damage) console_.warn(report);
+    path_ = path;
+    return;
+  }
+  if (damage.empty())
+    refuse(
+        "is a directory with no checkpoint; name a run that has one, or a file such as a snapshot");
+  throw fft::CollectiveError(
+      fmt::format("{}; {} has no sound checkpoint", fmt::join(damage, "; "), path_.string()));
+}
+
+/// For a file that is no checkpoint.
+void InitialFile::check_clock() const {
+  if (file_->contents().kind == Kind::foreign)
+    refuse("has no clock for 'initial.keep_clock' to keep; give 'time.start' instead");
+  if (job_.settings.number("time.start") != 0) {
+    job_.settings.fail(
+        "time.start",
+        "'time.start' and 'initial.keep_clock' both set the clock; remove one of them");
+  }
+  if (has_random_force(job_.model))
+    console_.warn(path_.string() + " is a snapshot, so the random force is drawn afresh");
+  if (!job_.model.particles.empty())
+    console_.warn(path_.string() + " is a snapshot, so the particles are released afresh");
+}
+
+// The stream is a hash of the fields, since each link of a chain needs another one, and only a
+// checkpoint records what its run has drawn.
+io::BranchPoint InitialFile::branch_point() const {
+  constexpr std::uint64_t kOddMultiplier = 0x9e3779b97f4a7c15;
+  const std::uint64_t parents = parent_ ? parent_->header().branch.force_stream : 0;
+  if (keeps_clock_ && parent_) return {moment(), parents};
+  std::uint64_t stream = parents * kOddMultiplier + static_cast<std::uint64_t>(moment().step);
+  for (const std::string& name : chosen_) {
+    const io::StoredField& stored = *file_->contents().find(name);
+    std::optional<std::uint64_t> checksum = stored.checksum;
+    // This takes a pass over the data. What cannot be read is reported by load().
+    if (file_->contents().kind != Kind::checkpoint && has_random_force(job_.model))
+      checksum = file_->checksum(stored, dimensions_, world_);
+    stream = stream * kOddMultiplier + checksum.value_or(1);
+  }
+  return {moment(), stream};
 }
 
 void InitialFile::refuse(const std::string& problem) const {
@@ -73,7 +157,7 @@ void InitialFile::choose_fields() {
   std::vector<std::string> lacking;
   for (const solvers::Field& field : job_.model.fields) {
     const auto sets_it = [&](const solvers::InitialField& initial) {
-      return initial.field.name == field.name && !initial.is_only_noise();
+      return initial.field.first == field.first && !initial.is_only_noise();
     };
     if (std::ranges::any_of(job_.model.initial, sets_it)) continue;
     const io::StoredField* stored = file_->contents().find(field.name);
@@ -155,13 +239,28 @@ void InitialFile::check_box() const {
 
 void InitialFile::load(const SolverView& view) const {
   const bool modes = file_->contents().kind == Kind::checkpoint;
-  if (modes) io::verify_checkpoint(path_, world_);
   for (const io::ModeField& field : view.mode_fields()) {
     if (std::ranges::count(chosen_, field.name) == 0) continue;
     const io::StoredField& stored = *file_->contents().find(field.name);
     modes ? load_modes(stored, view.layout(), field) : load_points(stored, view.layout(), field);
   }
-  console_.say(fmt::format("Starting from {} in {}", fmt::join(chosen_, ", "), path_.string()));
+  console_.say(fmt::format("Starting from {} in {}{}", fmt::join(chosen_, ", "), path_.string(),
+                           keeps_clock_ ? ", at " + describe(moment()) : ""));
+}
+
+Clock InitialFile::inherit(const SolverView& view) const {
+  if (!parent_) {
+    view.solver().resume(job_.span.start.step, view.solver().memory());
+    return Clock(job_.span);
+  }
+  // The start has projected the fields again, which changes their rounding.
+  if (keeps_clock_ && job_.model.initial.empty() && parent_->has_the_same_constraints()) {
+    for (const io::ModeField& field : view.mode_fields()) {
+      if (const io::StoredField* stored = file_->contents().find(field.name))
+        load_modes(*stored, view.layout(), field);
+    }
+  }
+  return parent_->pass_on(view);
 }
 
 void InitialFile::load_modes(const io::StoredField& stored, const io::Layout& layout,

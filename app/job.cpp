@@ -49,7 +49,8 @@ std::string locate_file(const Settings& settings, const std::string& key, const 
   // On the command line, a path is likely to come from the shell's completion.
   const bool as_typed = settings.find(key)->is_from_command_line() &&
                         !exists(by_the_deck, ignored) && exists(named, ignored);
-  const io::Path found = absolute(as_typed ? named : by_the_deck);
+  io::Path found = absolute(as_typed ? named : by_the_deck);
+  if (!found.has_filename()) found = found.parent_path();  // a directory with a final slash
   // Only the folder is resolved, so that a link such as latest.h5 stays the same name.
   const io::Path folder = weakly_canonical(found.parent_path(), ignored);
   return (folder.empty() ? found : folder / found.filename()).string();
@@ -91,7 +92,27 @@ void locate_scripts(Settings& settings, const io::Path& deck, const fft::Communi
   settings.set(scripts);
 }
 
+TimeSpan span_from_deck(Settings& settings, const solvers::Model& model) {
+  const Moment start{0, settings.number("time.start")};
+  if (settings.enabled("initial.keep_clock")) {
+    // The defaults depend on the start, so only Job::branch_at() may write them back.
+    Settings copy = settings;
+    return read_span(copy, model, start);
+  }
+  TimeSpan span = read_span(settings, model, start);
+  require_end_after_start(settings, span);
+  return span;
+}
+
 }  // namespace
+
+void Job::branch_at(const io::BranchPoint& point) {
+  branch = point;
+  if (model.forcing) model.forcing->stream = point.force_stream;
+  if (!settings.enabled("initial.keep_clock")) return;
+  span = read_span(settings, model, point.moment);
+  require_end_after_start(settings, span);
+}
 
 std::string Job::deck_text() const { return io::write_deck(settings, option_table()); }
 
@@ -104,7 +125,7 @@ Job make_job(Settings settings) {
   solvers::Model model = solvers::build_model(settings);
   Job job{.settings = {},
           .model = model,
-          .span = read_span(settings, model),
+          .span = span_from_deck(settings, model),
           .directory = settings.text("output.directory"),
           .statistics = read_statistics(settings, model),
           .analyses = read_analyses(settings, model),

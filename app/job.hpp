@@ -6,6 +6,7 @@
 
 #include "clock.hpp"
 #include "commands.hpp"
+#include "io/checkpoint.hpp"
 #include "options/settings.hpp"
 #include "output_requests.hpp"
 #include "solvers/model.hpp"
@@ -26,7 +27,11 @@ struct Job {
   std::optional<CatalystRequest> catalyst;
   std::optional<CheckpointRequest> checkpoints;
   std::optional<double> walltime;  ///< seconds
+  io::BranchPoint branch{};
 
+  /// Completes a job that has `initial.from`: sets the stream of its random force and, under
+  /// `initial.keep_clock`, its span. Throws options::DeckError.
+  void branch_at(const io::BranchPoint& point);
   std::string deck_text() const;
   /// "navier_stokes on 64 x 64 x 64 points"
   std::string title() const;

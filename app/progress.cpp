@@ -20,10 +20,12 @@ void Progress::update(std::string_view name, double value) {
   const Moment now = clock_.now();
   const auto steps_left = static_cast<double>(clock_.steps_left());
   const TimeSpan& span = clock_.span();
-  const double by_steps =
-      span.steps ? static_cast<double>(now.step) / static_cast<double>(*span.steps) : 0;
-  const double done =
-      clock_.finished() ? 1 : std::max(by_steps, span.end ? now.time / *span.end : 0);
+  const double by_steps = span.steps ? static_cast<double>(now.step - span.start.step) /
+                                           static_cast<double>(*span.steps - span.start.step)
+                                     : 0;
+  const double by_time =
+      span.end ? (now.time - span.start.time) / (*span.end - span.start.time) : 0;
+  const double done = clock_.finished() ? 1 : std::max(by_steps, by_time);
   const auto tenths = static_cast<Index>(10 * done + 1e-9);
   const double seconds = running_.seconds();
   const bool due = terminal_width_ > 0

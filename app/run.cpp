@@ -19,11 +19,7 @@ fft::Plan plan_run(const Job& job, const std::optional<TimeLimit>& limit,
 }
 
 void start_afresh(const Job& job, solvers::Solver& solver, const Console& console) {
-  for (const std::string& field : solver.start()) {
-    console.warn(fmt::format(
-        "little of 'initial.{}' is left after truncation to the retained modes and projection",
-        field));
-  }
+  for (const std::string& warning : solver.start()) console.warn(warning);
   for (const std::string& warning : job.model.warnings) console.warn(warning);
 }
 
@@ -39,7 +35,7 @@ std::string farewell(const Job& job, Moment now, const std::string& stopped_by, 
                      io::RunDirectory(job.directory).checkpoints().file(now.step).string());
 }
 
-ExitCode run_job(const Job& job, const RunArguments& arguments, const Stopwatch& since_start,
+ExitCode run_job(Job& job, const RunArguments& arguments, const Stopwatch& since_start,
                  const fft::Communicator& world) {
   const Console console(world, arguments.quiet);
   const auto nothing_to_do = [&](std::string_view state, Moment moment) {
@@ -54,6 +50,8 @@ ExitCode run_job(const Job& job, const RunArguments& arguments, const Stopwatch&
   std::optional<InitialFile> initial_file;
   if (job.settings.has("initial.from") && !earlier.has_checkpoints())
     initial_file.emplace(job, world, console);
+  if (const auto point = initial_file ? initial_file->branch_point() : earlier.branch_point())
+    job.branch_at(*point);
 
   const std::optional<TimeLimit> limit = find_time_limit(job, since_start, world, console);
   const fft::Plan plan = plan_run(job, limit, world, console);
@@ -66,9 +64,9 @@ ExitCode run_job(const Job& job, const RunArguments& arguments, const Stopwatch&
   const SolverView view(job.model, plan, *solver, world);
   const std::optional<Clock> resumed = earlier.resume(view);
   if (initial_file) initial_file->load(view);
-  initial_file.reset();
   if (!resumed) start_afresh(job, *solver, console);
-  Clock clock = resumed.value_or(Clock(job.span));
+  Clock clock = initial_file ? initial_file->inherit(view) : resumed.value_or(Clock(job.span));
+  initial_file.reset();
   if (job.span.is_passed(clock.now()))
     return nothing_to_do("is already beyond this end, at", clock.now());
   Watchdog watchdog(job.model, solver->means());
@@ -102,7 +100,7 @@ ExitCode run_job(const Job& job, const RunArguments& arguments, const Stopwatch&
 
 ExitCode run(const RunArguments& arguments, const Stopwatch& since_start,
              const fft::Communicator& world) {
-  const Job job = load_job(arguments.deck, arguments.output, world);
+  Job job = load_job(arguments.deck, arguments.output, world);
   try {
     return run_job(job, arguments, since_start, world);
   } catch (const solvers::BadValue& error) {

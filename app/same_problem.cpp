@@ -18,13 +18,14 @@ using options::Settings;
 
 bool defines_the_problem(const std::string& key) {
   return key.starts_with("grid.") || key.starts_with("physics.") || key.starts_with("initial.") ||
-         key.starts_with("particles.") || key == "seed";
+         key.starts_with("particles.") || key == "seed" || key == "time.start";
 }
 
 // Spacing in a formula makes no difference.
 std::string spelling(const Setting* setting) {
   if (setting == nullptr) return "absent";
-  if (setting->values.front() == options::Value(true)) return "a block";
+  if (setting->values.front() == options::Value(true) && setting->key != "initial.keep_clock")
+    return "a block";
   std::string text = to_string(*setting);
   if (setting->key != "initial.from") std::erase(text, ' ');
   return text;

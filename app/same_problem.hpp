@@ -15,7 +15,7 @@ class SameProblem {
       : job_(job), world_(world), console_(console) {}
 
   /// Collective. Reads a resolved deck, which was found in `source`. Throws options::DeckError,
-  /// with the keys, if its grid, physics, initial state or seed are not the job's.
+  /// with the keys, if its grid, physics, initial state, start or seed are not the job's.
   options::Settings require(const std::string& deck_text, const io::Path& source);
 
  private:

@@ -30,13 +30,13 @@ void keep_one_rule(Settings& settings) {
 }
 
 // A linear model is exact for any step, which then only sets how often it is looked at.
-void limit_linear_steps(Settings& settings) {
+void limit_linear_steps(Settings& settings, double start) {
   constexpr double kRows = 100;
   if (settings.has("time.max_dt")) return;
   if (!settings.has("time.end"))
     settings.fail("time", fmt::format("nothing limits a step of {}; give 'time.dt' or 'time.end'",
                                       settings.text("physics.model")));
-  if (const double dt = settings.number("time.end") / kRows; dt > 0)
+  if (const double dt = (settings.number("time.end") - start) / kRows; dt > 0)
     settings.set({"time.max_dt", {dt}});
 }
 
@@ -55,23 +55,26 @@ options::OptionTable time_options() {
        .bounds = kPositive,
        .help = "The longest step under time.cfl. For a linear model or the implicit scheme, by "
                "default a hundredth of "
-               "time.end."},
-      {.key = "time.end",
-       .bounds = kNotNegative,
-       .help = "The simulated time to stop at. Give this, time.steps or both."},
+               "the run."},
+      {.key = "time.start",
+       .fallback = "0",
+       .help = "The simulated time at step 0. Under initial.keep_clock the run has the clock of "
+               "its file instead."},
+      {.key = "time.end", .help = "The simulated time to stop at. Give this, time.steps or both."},
       {.key = "time.steps",
        .type = options::Type::integer,
        .bounds = kNotNegative,
-       .help = "The step to stop at, counted from the start of the run."},
+       .help = "The step to stop at, counted from step 0."},
   };
 }
 
-TimeSpan read_span(Settings& settings, const solvers::Model& model) {
+TimeSpan read_span(Settings& settings, const solvers::Model& model, Moment start) {
   if (!settings.has("time.end") && !settings.has("time.steps"))
     settings.fail("time", "the run needs an end; give 'time.end', 'time.steps' or both");
   keep_one_rule(settings);
   TimeSpan span{settings.optional<double>("time.dt").value_or(0),
                 settings.optional<double>("time.end"), settings.optional<Index>("time.steps")};
+  span.start = start;
   if (const double memory = model.forcing ? model.forcing->correlation_time : 0;
       memory > 0 && span.dt > memory) {
     settings.fail("time.dt", fmt::format("'time.dt' must be within the force's correlation_time, "
@@ -82,7 +85,7 @@ TimeSpan read_span(Settings& settings, const solvers::Model& model) {
 
   if (!settings.has("time.cfl")) settings.set({"time.cfl", {model.scheme == "rk2" ? 0.4 : 0.8}});
   if (model.is_linear() || (model.is_implicit() && model.speeds.empty()))
-    limit_linear_steps(settings);
+    limit_linear_steps(settings, start.time);
   if (!model.is_linear() && model.speeds.empty() && !settings.has("time.max_dt"))
     settings.fail("time",
                   "no speed sets the step of these equations; give 'time.dt' or 'time.max_dt'");
@@ -100,6 +103,18 @@ TimeSpan read_span(Settings& settings, const solvers::Model& model) {
     span.dt = std::min(span.dt, span.periods.back());
   }
   return span;
+}
+
+void require_end_after_start(const Settings& settings, const TimeSpan& span) {
+  if (!span.is_passed(span.start)) return;
+  const bool by_steps = span.steps && span.start.step > *span.steps;
+  const std::string key = by_steps ? "time.steps" : "time.end";
+  settings.fail(
+      key,
+      fmt::format("'{}' is {}, but the run begins at {}{}; give the {} to stop at", key,
+                  to_string(*settings.find(key)), describe(span.start),
+                  settings.enabled("initial.keep_clock") ? ", where 'initial.from' left off" : "",
+                  by_steps ? "step" : "time"));
 }
 
 std::string key_that_changes_steps(const Settings& a, const Settings& b, bool trimming) {

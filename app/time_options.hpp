@@ -12,8 +12,12 @@ namespace whorl::app {
 
 options::OptionTable time_options();
 
-/// Writes defaults back to `settings`, and throws options::DeckError.
-TimeSpan read_span(options::Settings& settings, const solvers::Model& model);
+/// Of a run that begins at `start`. Writes defaults back to `settings`, and throws
+/// options::DeckError.
+TimeSpan read_span(options::Settings& settings, const solvers::Model& model, Moment start);
+
+/// Throws options::DeckError if the span ends before it begins.
+void require_end_after_start(const options::Settings& settings, const TimeSpan& span);
 
 /// A key whose value in two resolved decks gives them different steps, or "". With `trimming`, also
 /// one that makes steps under `cfl` land on different times.

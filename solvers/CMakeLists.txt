@@ -1,4 +1,5 @@
 add_library(whorl_solvers STATIC
+  src/branch.cpp
   src/catalogue.cpp
   src/diffusion.cpp
   src/domain.cpp
@@ -6,6 +7,7 @@ add_library(whorl_solvers STATIC
   src/forcer.cpp
   src/forcing_options.cpp
   src/forecast.cpp
+  src/initial_flow.cpp
   src/initial_options.cpp
   src/initial_state.cpp
   src/lattice.cpp
@@ -28,6 +30,7 @@ whorl_kernel_sources(whorl_solvers flow
   src/flow_fields.cpp
   src/flow_statistics.cpp
   src/magnetic.cpp
+  src/mean_flow.cpp
   src/navier_stokes.cpp
   src/scalars.cpp
   src/smagorinsky.cpp)

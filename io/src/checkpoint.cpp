@@ -54,6 +54,13 @@ void lay_out(hid_t file, const Layout& layout, const CheckpointHeader& header,
   }
 }
 
+void require_shape_of_particles(const Path& path, const fft::Communicator& communicator,
+                                const Table& particles) {
+  if (shape_of_particles(path, communicator) !=
+      std::array{static_cast<double>(particles.rows), static_cast<double>(particles.columns)})
+    throw fft::CollectiveError("its particles are missing, or have the wrong shape");
+}
+
 template <class Read>
 void blaming_the_file(const Path& path, const Read& read) {
   try {
@@ -135,10 +142,16 @@ void verify_checkpoint(const Path& path, const fft::Communicator& communicator) 
 void read_checkpoint_particles(const Path& path, const fft::Communicator& communicator,
                                const Table& particles) {
   blaming_the_file(path, [&] {
-    if (shape_of_particles(path, communicator) !=
-        std::array{static_cast<double>(particles.rows), static_cast<double>(particles.columns)})
-      throw fft::CollectiveError("its particles are missing, or have the wrong shape");
+    require_shape_of_particles(path, communicator, particles);
     read_particles(path, communicator, particles);
+  });
+}
+
+void read_checkpoint_particle_rows(const Path& path, const fft::Communicator& communicator,
+                                   const Table& rows) {
+  blaming_the_file(path, [&] {
+    require_shape_of_particles(path, communicator, rows);
+    read_particle_rows(path, communicator, rows);
   });
 }
 

@@ -27,8 +27,13 @@ std::string leading_bytes(const CheckpointHeader& header) {
   return bytes_of(std::span(&numbers, 1)) + header.deck;
 }
 
+std::string branch_bytes(const CheckpointHeader& header) {
+  return header.branch.is_set() ? bytes_of(std::span(&header.branch, 1)) : "";
+}
+
 std::uint64_t checksum(const CheckpointHeader& header) {
-  return checksum_of_bytes(leading_bytes(header) + bytes_of<double>(header.memory));
+  return checksum_of_bytes(leading_bytes(header) + bytes_of<double>(header.memory) +
+                           branch_bytes(header));
 }
 
 // They follow from their count, and so need no checksum.
@@ -51,6 +56,11 @@ void write_checkpoint_header(hid_t file, const Layout& layout, const CheckpointH
   hdf5::write_attribute(file, "dt", header.dt);
   hdf5::write_attribute(file, "origin_step", header.origin.step);
   hdf5::write_attribute(file, "origin_time", header.origin.time);
+  if (header.branch.is_set()) {
+    hdf5::write_attribute(file, "branch_step", header.branch.moment.step);
+    hdf5::write_attribute(file, "branch_time", header.branch.moment.time);
+    hdf5::write_attribute(file, "force_stream", header.branch.force_stream);
+  }
   hdf5::write_attribute(file, "checksum", checksum(header));
   hdf5::write_text(file, "deck", header.deck);
   if (!header.memory.empty()) hdf5::write_vector(file, "memory", header.memory);
@@ -70,6 +80,11 @@ CheckpointHeader read_checkpoint_header(hid_t file) {
        hdf5::read_attribute<double>(file, "origin_time")},
       hdf5::read_text(file, "deck")};
   if (H5Lexists(file, "memory", H5P_DEFAULT) > 0) header.memory = hdf5::read_vector(file, "memory");
+  if (const auto stream = hdf5::find_attribute<std::uint64_t>(file, "force_stream")) {
+    header.branch = {{hdf5::read_attribute<Index>(file, "branch_step"),
+                      hdf5::read_attribute<double>(file, "branch_time")},
+                     *stream};
+  }
   if (checksum(header) != hdf5::read_attribute<std::uint64_t>(file, "checksum")) {
     throw std::runtime_error("its header fails the checksum");
   }
@@ -84,6 +99,8 @@ CheckpointHeader broadcast(const CheckpointHeader& on_root, const fft::Communica
   CheckpointHeader header{numbers.now, numbers.dt, numbers.origin, leading.substr(sizeof(numbers))};
   header.memory.resize(memory.size() / sizeof(double));
   std::ranges::copy(memory, reinterpret_cast<char*>(header.memory.data()));
+  std::ranges::copy(communicator.broadcast(branch_bytes(on_root)),
+                    reinterpret_cast<char*>(&header.branch));
   return header;
 }
 

@@ -54,12 +54,18 @@ std::array<double, 2> shape_of_particles(const Path& path, const fft::Communicat
   return size;
 }
 
-void read_particles(const Path& path, const fft::Communicator& communicator, const Table& table) {
+std::uint64_t read_particle_rows(const Path& path, const fft::Communicator& communicator,
+                                 const Table& table) {
   SharedFile file(communicator, path, false);
   const std::uint64_t sum =
       move_table(communicator, table,
                  [&](const Hyperslab& slab, auto values) { file.read(kParticles, slab, values); });
   file.close();
+  return sum;
+}
+
+void read_particles(const Path& path, const fft::Communicator& communicator, const Table& table) {
+  const std::uint64_t sum = read_particle_rows(path, communicator, table);
   communicator.on_root([&] {
     const hdf5::Handle alone = hdf5::open_file(path, false);
     if (sum !=

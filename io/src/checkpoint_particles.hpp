@@ -17,6 +17,9 @@ void seal_particles(hid_t file, std::uint64_t checksum);
 
 /// The rows and columns; zeros if the checkpoint has no particles.
 std::array<double, 2> shape_of_particles(const Path& path, const fft::Communicator& communicator);
+/// Returns the checksum of the rows that the ranks have read.
+std::uint64_t read_particle_rows(const Path& path, const fft::Communicator& communicator,
+                                 const Table& table);
 /// Throws CollectiveError if they fail their checksum.
 void read_particles(const Path& path, const fft::Communicator& communicator, const Table& table);
 

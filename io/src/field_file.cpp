@@ -148,8 +148,8 @@ void FieldFile::read_modes(const StoredField& field, int component, const Box& b
                       H5P_DEFAULT, dense.data()));
 }
 
-std::uint64_t FieldFile::checksum_of(const StoredField& field, const Box& box) const {
-  const auto dimensions = static_cast<int>(contents_.points.size());
+std::uint64_t FieldFile::checksum_of(const StoredField& field, int dimensions,
+                                     const Box& box) const {
   const Box whole = box_of(field, contents_.kind, dimensions);
   if (contents_.kind != FileKind::checkpoint) {
     std::vector<double> values(fft::volume(box) * components_of(field, dimensions));
@@ -165,13 +165,13 @@ std::uint64_t FieldFile::checksum_of(const StoredField& field, const Box& box) c
   return sum;
 }
 
-bool FieldFile::is_sound(const StoredField& field, const fft::Communicator& communicator) const {
+std::optional<std::uint64_t> FieldFile::checksum(const StoredField& field, int dimensions,
+                                                 const fft::Communicator& communicator) const {
   constexpr Index kElementsInAPiece = 1 << 18;
-  if (!field.checksum) return true;
   std::uint64_t sum = 0;
   bool unreadable = false;
   try {
-    const Box whole = box_of(field, contents_.kind, static_cast<int>(contents_.points.size()));
+    const Box whole = box_of(field, contents_.kind, dimensions);
     const Index rows = std::max<Index>(1, kElementsInAPiece / std::max<Index>(1, whole[0].size()));
     const Index per_plane = fft::divide_up(whole[1].size(), rows);
     const fft::Range mine =
@@ -179,12 +179,19 @@ bool FieldFile::is_sound(const StoredField& field, const fft::Communicator& comm
     for (Index piece = mine.begin; piece < mine.end; ++piece) {
       const Index y = piece % per_plane * rows;
       const Index z = piece / per_plane;
-      sum += checksum_of(field, {whole[0], fft::intersect(whole[1], {y, y + rows}), {z, z + 1}});
+      sum += checksum_of(field, dimensions,
+                         {whole[0], fft::intersect(whole[1], {y, y + rows}), {z, z + 1}});
     }
   } catch (const std::runtime_error&) {
     unreadable = true;
   }
-  return !communicator.any(unreadable) && communicator.wrapping_sum(sum) == *field.checksum;
+  if (communicator.any(unreadable)) return std::nullopt;
+  return communicator.wrapping_sum(sum);
+}
+
+bool FieldFile::is_sound(const StoredField& field, const fft::Communicator& communicator) const {
+  return !field.checksum ||
+         checksum(field, static_cast<int>(contents_.points.size()), communicator) == field.checksum;
 }
 
 }  // namespace whorl::io

@@ -7,7 +7,7 @@
 
 namespace whorl::solvers {
 
-/// The linear coefficient -coefficient |k|^(2 order), but zero for the mean.
+/// The linear coefficient -coefficient |k|^(2 order). Only order zero damps the mean.
 struct Damping {
   static constexpr int kHighestOrder = 16;
 
@@ -15,11 +15,16 @@ struct Damping {
   int order = 0;
   /// Taken into the base of the power, which might otherwise overflow.
   double root = order == 0 ? 1 : std::pow(coefficient, 1.0 / std::abs(order));
+  bool spares_mean = false;
+
+  /// The rate at which the mean decays.
+  WHORL_KERNEL double of_mean() const { return order == 0 && !spares_mean ? coefficient : 0; }
 
   template <class T>
   WHORL_KERNEL T operator()(Wavevector<T> k) const {
     T base = static_cast<T>(root) * (order < 0 ? inverse_square(k) : k.squared());
-    T power = order == 0 ? static_cast<T>(coefficient) * unless_mean(k) : 1;
+    const T uniform = k.squared() > 0 ? static_cast<T>(coefficient) : static_cast<T>(of_mean());
+    T power = order == 0 ? uniform : 1;
     WHORL_UNROLLED
     for (int bit = 1; bit <= kHighestOrder; bit *= 2) {
       power *= ((order < 0 ? -order : order) & bit) != 0 ? base : 1;
@@ -34,6 +39,7 @@ struct Fluid {
   double viscosity;
   Damping hyperviscosity;
   Damping drag;
+  Vector<double> rotation{};
 
   /// The length at which viscosity or hyperviscosity ends a cascade with this flux: of energy in 3D
   /// (Kolmogorov's scale), and of enstrophy in 2D (Kraichnan's).

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "initial_state.hpp"
+#include "mean_flow.hpp"
 #include "meter.hpp"
 #include "solvers/solver.hpp"
 
@@ -27,7 +28,8 @@ template <Real T>
 Forcer<T>::Forcer(Workspace<T>& space)
     : space_(space),
       forcing_(space.model.forcing.value_or(Forcing{})),
-      budget_(space.model.budget.value_or(Model::Budget{})) {
+      budget_(space.model.budget.value_or(Model::Budget{})),
+      band_(space.model) {
   if (!space.model.forcing) return;
   Entries entries;
   for (const Pattern::Mode& mode : forcing_.pattern.modes)
@@ -35,16 +37,14 @@ Forcer<T>::Forcer(Workspace<T>& space)
   if (!forcing_.pattern.formulas.empty()) space.on_host([&] { enlist_formulas(entries); });
   space.communicator.together([&] {
     if (forcing_.kind != Forcing::Kind::steady) enlist_band(entries);
-    modes_.emplace(space, forcing_.field, entries, std::ssize(band_));
+    modes_.emplace(space, forcing_.field, entries, std::ssize(band_.modes));
   });
 }
 
 template <Real T>
 void Forcer<T>::enlist_band(Entries& entries) {
-  const bool random = forcing_.kind == Forcing::Kind::ornstein_uhlenbeck;
   forcing_.band.for_each_mode(space_.model.domain, [&](const ModeNumber& number) {
-    if (random || space_.state->find(number)) entries.push_back({number});
-    if (random) band_.push_back(number);
+    if (forcing_.is_random() || space_.state->find(number)) entries.push_back({number});
     return true;
   });
   random_force_ = draw_force(0);
@@ -62,29 +62,34 @@ void Forcer<T>::enlist_formulas(Entries& entries) {
     space_.sweep({.to_modes = components, .exact = true}, [&](const StretchTile<T>& tile) {
       space_.wavenumbers.for_each_retained(tile.stretch, [&](ModeNumber number, InPack<T> at) {
         const ModeValue force = read(at.in(tile.arriving), components);
-        if (number != ModeNumber{} && mean_square(force) > faintest)
-          by_thread[tile.thread].push_back({number, force});
+        if (mean_square(force) > faintest) by_thread[tile.thread].push_back({number, force});
       });
     });
     for (const Entries& found : by_thread)
       entries.insert(entries.end(), found.begin(), found.end());
   });
   if (!space_.communicator.any(!entries.empty()))
-    throw BadValue(key,
-                   "has no mode that this grid keeps, but for a mean, which the pressure takes up");
+    throw BadValue(key, "has no mode that this grid keeps");
+  if (!space_.model.held_mean) return;
+  std::array<double, 3> mean{};
+  const auto entry = std::ranges::find(entries, ModeNumber{}, &Entries::value_type::number);
+  if (entry != entries.end()) {
+    for (int c = 0; c < components; ++c) mean[c] = entry->force[c].real();
+    entries.erase(entry);
+  }
+  space_.communicator.sum(mean);
+  balanced_force_ = {mean[0], mean[1], mean[2]};
 }
 
-// The force's mean square is power / correlation_time, in equal shares.
 template <Real T>
 std::vector<ModeValue> Forcer<T>::draw_force(Index step) const {
-  const Draws draws(space_.model.seed, "forcing");
-  double count = 0;
-  for (const ModeNumber& number : band_) count += number[0] == 0 ? 1 : 2;
+  const Draws draws(space_.model.seed, forcing_.stream == 0
+                                           ? "forcing"
+                                           : "forcing " + std::to_string(forcing_.stream));
   std::vector<ModeValue> force;
-  for (const ModeNumber& number : band_) {
-    force.push_back(
-        mix(std::sqrt(forcing_.power / forcing_.correlation_time / count),
-            draws.gaussian(space_.model.domain, forcing_.field.components, number, step)));
+  for (const ModeNumber& number : band_.modes) {
+    force.push_back(mix(band_.amplitude, draws.gaussian(space_.model.domain,
+                                                        forcing_.field.components, number, step)));
   }
   return force;
 }
@@ -101,20 +106,22 @@ std::vector<double> Forcer<T>::memory() const {
 
 template <Real T>
 bool Forcer<T>::resume(std::span<const double> memory) {
-  if (memory.size() != 6 * band_.size()) return false;
+  if (memory.size() != RandomBand::kNumbers * band_.modes.size()) return false;
   for (std::size_t i = 0; i < memory.size(); i += 2)
     random_force_[i / 6][i / 2 % 3] = {memory[i], memory[i + 1]};
   return true;
 }
 
 template <Real T>
-double Forcer<T>::look_at_state(const Means& means) {
+double Forcer<T>::look_at_state(Means& means) {
   const Model& model = space_.model;
   if (!model.forcing) return 0;
+  const double on_held_mean =
+      model.held_mean ? note_mean_force(balanced_force_, *model.held_mean, means) : 0;
   power_ = holds_energy() ? -unforced_rate(budget_, means) : forcing_.power;
   total_energy_ = means[budget_.energy];
   modes_->read_state();
-  if (!band_.empty()) modes_->set_draws(random_force_, random_force_);
+  if (forcing_.is_random()) modes_->set_draws(random_force_, random_force_);
   prepare_stage(0);
   const typename ForcedModes<T>::Sums sums = modes_->sum();
   const double acceleration =
@@ -123,17 +130,17 @@ double Forcer<T>::look_at_state(const Means& means) {
       std::max({std::sqrt(acceleration),
                 forcing_.viscosity * ratio_or_zero(sums.force_gradient_squared, sums.force_squared),
                 ratio_or_zero(1, forcing_.correlation_time), 2 * std::abs(feedback())});
-  return sums.power;
+  return sums.power + on_held_mean;
 }
 
 // The exact update of the process. Within a step the force goes linearly from one value to the
 // next.
 template <Real T>
 void Forcer<T>::begin_step(Index step, double dt) {
-  if (band_.empty()) return;
+  if (!forcing_.is_random()) return;
   const double lapse = dt / forcing_.correlation_time;
   next_random_force_ = draw_force(step + 1);
-  for (std::size_t i = 0; i < band_.size(); ++i) {
+  for (std::size_t i = 0; i < band_.modes.size(); ++i) {
     next_random_force_[i] = mix(std::exp(-lapse), random_force_[i],
                                 std::sqrt(-std::expm1(-2 * lapse)), next_random_force_[i]);
   }
@@ -142,7 +149,7 @@ void Forcer<T>::begin_step(Index step, double dt) {
 
 template <Real T>
 double Forcer<T>::end_step() {
-  if (band_.empty()) return 0;
+  if (!forcing_.is_random()) return 0;
   random_force_.swap(next_random_force_);
   return modes_->sum_changes() / 4;
 }
@@ -152,7 +159,7 @@ void Forcer<T>::prepare_stage(double time) {
   if (forcing_.feeds_back()) {
     energy_ = modes_->sum().energy;
     modes_->amplify(ratio_or_zero(power_, 2 * energy_));
-  } else if (!band_.empty()) {
+  } else if (forcing_.is_random()) {
     modes_->interpolate(time);
   }
 }

@@ -5,11 +5,12 @@
 #include <vector>
 
 #include "forced_modes.hpp"
+#include "random_band.hpp"
 
 namespace whorl::solvers {
 
-/// Does nothing if the model has no forcing. The force has no mean, but is not projected. What is
-/// not const is collective, but for resume().
+/// Does nothing if the model has no forcing. The force is not projected. It has a mean only if
+/// formulas give one and the mean flow is free. What is not const is collective, but for resume().
 template <Real T>
 class Forcer {
  public:
@@ -19,8 +20,9 @@ class Forcer {
   std::vector<double> memory() const;
   bool resume(std::span<const double> memory);
 
-  /// Sets the force on the present state, which has these means. Returns its power.
-  double look_at_state(const Means& means);
+  /// Sets the force on the present state, which has these means. Returns its power. If the mean
+  /// flow is held, it notes the mean force in `means`; see mean_flow.hpp.
+  double look_at_state(Means& means);
   /// The energy of the forced modes, at the last look or stage.
   double energy() const { return energy_; }
   /// See Pace::other.
@@ -60,7 +62,8 @@ class Forcer {
   Forcing forcing_;
   Model::Budget budget_;
   std::optional<ForcedModes<T>> modes_;
-  std::vector<ModeNumber> band_;  ///< of a random force, which every rank keeps whole
+  RandomBand band_;                  ///< every rank keeps a random force whole
+  Vector<double> balanced_force_{};  ///< the mean force, where a pressure gradient takes it up
   std::vector<ModeValue> random_force_, next_random_force_;
   double power_ = 0;
   double energy_ = 0;

@@ -78,7 +78,7 @@ std::optional<Forcing> read_forcing(options::Settings& settings, const Field& fi
   }
   block.finish(kind);
   if (forcing.feeds_back() && !settings.has("initial." + field.name) &&
-      !settings.has("initial.from")) {
+      !settings.has("initial.vorticity") && !settings.has("initial.from")) {
     block.fail("", fmt::format("amplifies the flow in its band, but the fluid is at rest; give "
                                "'initial.{}', such as {{kind: random}}",
                                field.name));

@@ -55,10 +55,15 @@ Size size_of(const Pattern& pattern, const Domain& domain) {
 /// Zero if it comes from a file.
 double initial_mean_square(const Model& model, const Field& field) {
   for (const InitialField& initial : model.initial) {
-    if (initial.field.name != field.name) continue;
-    const std::vector<double> shells = initial.random.value_or(RandomField{}).shells;
-    return std::reduce(shells.begin(), shells.end(),
-                       size_of(initial.pattern, model.domain).mean_square);
+    if (initial.field.first != field.first) continue;
+    std::vector<double> shells = initial.random.value_or(RandomField{}).shells;
+    Size size = size_of(initial.pattern, model.domain);
+    if (initial.curl_of) {
+      size.mean_square = ratio_or_zero(size.mean_square, size.wavenumber * size.wavenumber);
+      for (std::size_t n = 1; n < shells.size(); ++n)
+        shells[n] /= std::pow(static_cast<double>(n) * model.domain.shell_width(), 2);
+    }
+    return std::reduce(shells.begin(), shells.end(), size.mean_square);
   }
   return 0;
 }

@@ -90,6 +90,32 @@ InitialField read_block(Block block, const Field& field, Model& model) {
   return initial;
 }
 
+InitialField read_field(options::Settings& settings, const Field& field, Model& model) {
+  const Block block(settings, "initial." + field.name);
+  if (block.is_block()) return read_block(block, field, model);
+  return {field, read_formulas(settings, block.key(), field, model.domain)};
+}
+
+/// The velocity, if the model has an incompressible one: only that follows from its curl.
+std::optional<Field> find_flow(const Model& model) {
+  for (const auto& [field, projection] : model.constraints) {
+    if (field.name == "velocity") return field;
+  }
+  return std::nullopt;
+}
+
+InitialField read_vorticity(options::Settings& settings, const Field& flow, Model& model) {
+  const std::string key = "initial.vorticity";
+  InitialField initial =
+      read_field(settings, {"vorticity", flow.components == 3 ? 3 : 1, flow.first}, model);
+  if (initial.is_only_noise())
+    settings.fail(
+        key,
+        "'initial.vorticity' needs 'kind' or 'formula'; noise alone goes under 'initial.velocity'");
+  initial.curl_of = flow;
+  return initial;
+}
+
 }  // namespace
 
 options::OptionTable initial_options() {
@@ -98,18 +124,24 @@ options::OptionTable initial_options() {
       {.key = "initial",
        .type = Type::block,
        .required = true,
-       .help = "The fields at time zero. One that is left out starts at zero."},
+       .help = "The fields at the start. One that is left out starts at zero."},
       {.key = "initial.from",
        .type = Type::text,
        .help =
            "A checkpoint, a snapshot or an HDF5 file in the snapshot layout, of any resolution, "
-           "relative to the deck. It gives the fields that have no key of their own here."},
+           "or a run's directory for its newest sound checkpoint; relative to the deck. It gives "
+           "the fields that have no key of their own here."},
+      {.key = "initial.keep_clock",
+       .type = Type::boolean,
+       .fallback = "false",
+       .help = "Go on with the time, the step, the random force and the particles of 'from'."},
       {.key = "initial.*",
        .type = Type::formula,
        .list = kComponents,
        .help =
            "The field of that name: one formula in x, y and z for each component, or a block. A "
-           "flow or a magnetic field is projected to zero divergence."},
+           "flow or a magnetic field is projected to zero divergence. A flow's 'vorticity', a "
+           "scalar in 2D, can take the place of its 'velocity'."},
       {.key = "initial.*.kind",
        .type = Type::word,
        .words = {"taylor_green", "abc", "shear_layer", "random"},
@@ -142,20 +174,29 @@ options::OptionTable initial_options() {
 }
 
 void read_initial_fields(options::Settings& settings, Model& model) {
-  std::vector<std::string> names{"from"};
+  if (settings.enabled("initial.keep_clock") && !settings.has("initial.from"))
+    settings.fail("initial.keep_clock",
+                  "'initial.keep_clock' needs 'initial.from'; to set the clock, give 'time.start'");
+  std::vector<std::string> names{"from", "keep_clock"};
   for (const Field& field : model.fields) names.push_back(field.name);
+  const std::optional<Field> flow = find_flow(model);
+  if (flow) names.emplace_back("vorticity");
   for (const std::string& name : settings.names_in("initial")) {
     if (std::ranges::count(names, name) > 0) continue;
     settings.fail("initial." + name,
                   fmt::format("unknown key 'initial.{}'; {}", name, options::suggest(name, names)));
   }
+  // It comes first, since it takes the velocity's place in the state until it has been inverted.
+  const bool has_vorticity = flow && settings.has("initial.vorticity");
+  if (has_vorticity) model.initial.push_back(read_vorticity(settings, *flow, model));
   for (const Field& field : model.fields) {
-    const Block block(settings, "initial." + field.name);
-    if (!settings.has(block.key())) continue;
-    model.initial.push_back(
-        block.is_block()
-            ? read_block(block, field, model)
-            : InitialField{field, read_formulas(settings, block.key(), field, model.domain)});
+    if (!settings.has("initial." + field.name)) continue;
+    model.initial.push_back(read_field(settings, field, model));
+    if (has_vorticity && field.name == flow->name && !model.initial.back().is_only_noise()) {
+      settings.fail(
+          "initial.vorticity",
+          "'initial.vorticity' and 'initial.velocity' both give the flow; remove one of them");
+    }
   }
 }
 

@@ -9,6 +9,7 @@
 #include <numeric>
 
 #include "draws.hpp"
+#include "initial_flow.hpp"
 #include "lattice.hpp"
 #include "options/formula.hpp"
 #include "solvers/solver.hpp"
@@ -138,18 +139,26 @@ template <Real T>
 std::vector<std::string> add_initial_fields(Workspace<T>& space) {
   std::map<std::string, double> given;  // mean squares
   for (const Field& field : space.model.fields) given[field.name] = mean_square_of(space, field);
-  for (const auto& [field, pattern, random, noise] : space.model.initial) {
+  std::vector<std::string> warnings;
+  const auto warn_if_mostly_lost = [&](const Field& field) {
+    if (!(mean_square_of(space, field) < given[field.name] / 10)) return;
+    warnings.push_back(fmt::format(
+        "little of 'initial.{}' is left after truncation to the retained modes and projection",
+        field.name));
+  };
+  for (const auto& [field, pattern, random, noise, curl_of] : space.model.initial) {
     given[field.name] += add_pattern(space, field, pattern);
     if (random) add_random(space, field, *random);
     if (noise) add_random(space, field, *noise);
+    if (!curl_of) continue;
+    warn_if_mostly_lost(field);
+    std::ranges::copy(invert_curl(space, *curl_of), std::back_inserter(warnings));
   }
   space.sweep(
       {}, [&](const StretchTile<T>& tile) { constrain(space.model, tile.stretch, tile.state); });
-  std::vector<std::string> mostly_lost;
-  for (const Field& field : space.model.fields) {
-    if (mean_square_of(space, field) < given[field.name] / 10) mostly_lost.push_back(field.name);
-  }
-  return mostly_lost;
+  for (const Field& field : space.model.fields) warn_if_mostly_lost(field);
+  impose_held_mean(space);
+  return warnings;
 }
 
 template double sample_formulas(Workspace<float>&, const std::string&,

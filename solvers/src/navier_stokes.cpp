@@ -2,16 +2,19 @@
 // with div u = 0, in two or three dimensions, and all that the flow carries.
 #include "block.hpp"
 #include "flow.hpp"
+#include "mean_flow.hpp"
 
 namespace whorl::solvers {
 namespace {
 
 struct Coriolis {
   Vector<double> rotation;
+  bool spares_mean;
 
   template <class T>
   WHORL_KERNEL void operator()(Wavevector<T> k, Modes<T> u, Modes<T> tendency) const {
-    tendency.template add<3>(cross(-2 * unless_mean(k) * rotation.as<T>(), u.template vector<3>()));
+    const T factor = -2 * (spares_mean ? unless_mean(k) : 1);
+    tendency.template add<3>(cross(factor * rotation.as<T>(), u.template vector<3>()));
   }
 };
 
@@ -23,15 +26,19 @@ Damping read_damping(const Block& block, int sign) {
           sign * static_cast<int>(settings.integer(block.key("order")))};
 }
 
-void add_rotation(const options::Settings& settings, const Field& velocity, Model& model) {
+Vector<double> read_rotation(const options::Settings& settings, const Domain& domain) {
   const std::string key = "physics.rotation";
-  if (!settings.has(key) || settings.list<double>(key) == std::vector<double>(3)) return;
-  if (velocity.components == 2)
+  if (!settings.has(key) || settings.list<double>(key) == std::vector<double>(3)) return {};
+  if (domain.dimensions() == 2)
     settings.fail(
         key,
         "'physics.rotation' needs a 3D grid; in 2D the pressure takes up the whole Coriolis force");
-  const Vector<double> rotation = read_vector(settings, key, model.domain);
-  model.add_coupling(velocity, velocity, Coriolis{rotation});
+  return read_vector(settings, key, domain);
+}
+
+void add_rotation(Vector<double> rotation, const Field& velocity, Model& model) {
+  if (rotation.squared() == 0) return;
+  model.add_coupling(velocity, velocity, Coriolis{rotation, model.held_mean.has_value()});
   model.wave_frequency = 2 * std::sqrt(rotation.squared());
 }
 
@@ -41,17 +48,20 @@ void build_flow(options::Settings& settings, Model& model) {
     settings.fail("grid.points", "navier_stokes needs two or three entries in 'grid.points'");
   const Fluid fluid{dimensions, settings.number("physics.viscosity"),
                     read_damping({settings, "physics.hyperviscosity"}, 1),
-                    read_damping({settings, "physics.drag"}, -1)};
+                    read_damping({settings, "physics.drag"}, -1),
+                    read_rotation(settings, model.domain)};
+  read_mean_flow(settings, model);
   const Field velocity = model.add_field("velocity", dimensions);
   add_flow_fields(fluid, velocity, model);
   add_flow_statistics(fluid, velocity, model);
   add_advection(velocity, model);
-  add_rotation(settings, velocity, model);
+  add_rotation(fluid.rotation, velocity, model);
 
   const Wavevector<double> longest{model.domain.shell_width(), 0, 0};
   model.add_rate(velocity, Laplacian{fluid.viscosity});
   model.slowest_decay = fluid.viscosity * longest.squared();
-  for (const Damping& damping : {fluid.hyperviscosity, fluid.drag}) {
+  for (Damping damping : {fluid.hyperviscosity, fluid.drag}) {
+    damping.spares_mean = model.held_mean.has_value();
     if (damping.coefficient > 0) model.add_rate(velocity, damping);
     model.slowest_decay -= damping(longest);
   }
@@ -67,6 +77,7 @@ void build_flow(options::Settings& settings, Model& model) {
   add_eddy_viscosity(settings, velocity, model);
   model.particles = read_particles(settings, model.domain);
   if (!model.accelerations.empty()) model.add_statistics({"buoyancy_work"});
+  add_mean_flow_statistics(fluid, velocity, model);
 }
 
 options::OptionTable flow_options() {
@@ -92,7 +103,7 @@ options::OptionTable flow_options() {
       {.key = "physics.drag",
        .bounds = kNotNegative,
        .help = "Adds -drag u, or as a block -coefficient (-laplacian)^(-order) u. The mean flow "
-               "feels neither."},
+               "feels only order 0."},
       {.key = "physics.drag.coefficient",
        .bounds = kNotNegative,
        .required = true,
@@ -112,6 +123,7 @@ options::OptionTable flow_options() {
 
 Equations navier_stokes() {
   options::OptionTable table = flow_options();
+  append(table, mean_flow_options());
   append(table, forcing_options());
   append(table, scalar_options(true));
   append(table, magnetic_options());

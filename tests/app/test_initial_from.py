@@ -163,7 +163,7 @@ def test_other_unusable_sources_are_named(whorl):
         ("lzf.h5", "use gzip"),
         ("absent.h5", "No such file"),
         ("deck.yaml", "is not an HDF5 file"),
-        ("out", "is a directory"),
+        ("out/snapshots", "is a directory with no checkpoint"),
         ("out/snapshots/00000010.h5", "is not periodic along y"),
     ]:
         start = f"initial={{from: {source}}}"

@@ -223,7 +223,7 @@ def test_a_resolved_run_balances_and_comes_out_as_forecast(whorl):
         (["physics.forcing={kind: kolmogorov, power: 1}"], "power' has no meaning for kolmogorov"),
         (["physics.forcing={kind: kolmogorov, wavenumber: 1.5}"], "does not fit the box"),
         (["physics.forcing={kind: abc, wavenumber: 4}"], "give it more points"),
-        (["physics.forcing=[1, 2, 3]"], "but for a mean"),
+        (["physics.forcing=[sin(5*y), 0, 0]"], "has no mode that this grid keeps"),
         (["physics.forcing=[1/x, 0, 0]"], "'physics.forcing' is not finite at (0, "),
         (["physics.forcing=abc"], "did you mean {kind: abc}?"),
         (["physics.scalars.pressure.diffusivity=1"], "'pressure' is reserved"),

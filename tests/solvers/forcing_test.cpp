@@ -68,8 +68,8 @@ TEST(Forcing, SteadyForcesGiveTheirLaminarFlows) {
             [](double x, double y, double) {
               return Value{sin(x) * cos(y), -cos(x) * sin(y)};
             }},
-           // The pressure takes up the mean and the gradient.
-           {"[20, 8]", "[7 + sin(x) + cos(2*x - y), 2*cos(2*x - y)]", 5,
+           // The pressure takes up the gradient.
+           {"[20, 8]", "[sin(x) + cos(2*x - y), 2*cos(2*x - y)]", 5,
             [](double x, double y, double) {
               return Value{cos(2 * x - y), 2 * cos(2 * x - y)};
             }}}) {

@@ -14,14 +14,15 @@ using Value = std::array<double, 3>;
 // With k = (1, 0, 2), the velocity turns from (2, 0, -1) / sqrt(5) towards -y, at 2 rotation.k /
 // |k|.
 TEST(Waves, AnInertialWaveHasItsFrequencyAndSense) {
-  Simulation run(deck_of("{points: [8, 4, 8]}", "viscosity: 0, rotation: [0.5, 7, 1.25]",
+  Simulation run(deck_of("{points: [8, 4, 8]}",
+                         "viscosity: 0, rotation: [0.5, 7, 1.25], mean_velocity: [1, 0, 0]",
                          "velocity: [1 + 2*cos(x + 2*z), 0, -cos(x + 2*z)]"));
   run.advance(1000, 0.001);
   const double turned = 2 * (0.5 + 2 * 1.25) / sqrt(5);
   EXPECT_LT(run.error("velocity",
                       [&](double x, double, double z) {
                         const double wave =
-                            cos(x - 1 + 2 * z);  // the mean flow stays, and carries it along
+                            cos(x - 1 + 2 * z);  // the mean flow is held, and carries it along
                         return Value{1 + 2 * cos(turned) * wave, -sqrt(5) * sin(turned) * wave,
                                      -cos(turned) * wave};
                       }),

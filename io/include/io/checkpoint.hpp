@@ -1,6 +1,7 @@
 // The exact state of a run, in one layout whatever the rank count. docs/files.md has the format.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
@@ -14,12 +15,21 @@ namespace whorl::io {
 
 inline constexpr Index kCheckpointVersion = 2;
 
+/// What a run that began from a file must remember of it. All is zero in any other run.
+struct BranchPoint {
+  Moment moment{};                 ///< of that file
+  std::uint64_t force_stream = 0;  ///< selects the draws of a random force, together with the seed
+
+  bool is_set() const { return moment.step != 0 || moment.time != 0 || force_stream != 0; }
+};
+
 struct CheckpointHeader {
   Moment now;
   double dt = 0;
   Moment origin;  ///< since when every step has been `dt` long
   std::string deck;
   std::vector<double> memory{};  ///< all the state that is not modes
+  BranchPoint branch{};
 };
 
 /// A checkpoint that cannot be read, or whose checksums fail. Thrown on every rank.
@@ -46,5 +56,10 @@ void read_checkpoint_modes(const Path& path, const Layout& layout,
 
 void read_checkpoint_particles(const Path& path, const fft::Communicator& communicator,
                                const Table& particles);
+
+/// Reads any of the particles' rows, perhaps none, as dense [row][column]. That cannot be checked,
+/// so verify the file first.
+void read_checkpoint_particle_rows(const Path& path, const fft::Communicator& communicator,
+                                   const Table& rows);
 
 }  // namespace whorl::io

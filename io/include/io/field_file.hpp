@@ -69,6 +69,9 @@ class FieldFile {
   void read_modes(const StoredField& field, int component, const Box& box,
                   std::span<std::complex<double>> dense) const;
 
+  /// Collective. The checksum of the field as it is now; nothing if it cannot be read.
+  std::optional<std::uint64_t> checksum(const StoredField& field, int dimensions,
+                                        const fft::Communicator& communicator) const;
   /// Collective. Whether the field can be read and has its checksum, if it has one at all.
   bool is_sound(const StoredField& field, const fft::Communicator& communicator) const;
 
@@ -76,7 +79,7 @@ class FieldFile {
   struct Handles;
   void read_stored(const StoredField& field, int dimensions, const Box& box,
                    std::span<double> dense) const;
-  std::uint64_t checksum_of(const StoredField& field, const Box& box) const;
+  std::uint64_t checksum_of(const StoredField& field, int dimensions, const Box& box) const;
 
   std::unique_ptr<Handles> handles_;
   FileContents contents_;

@@ -178,6 +178,8 @@ struct Model {
   std::vector<On<ModeLoop>> constraints{};
   std::vector<Medium> media{};
   std::optional<Forcing> forcing{};
+  /// Of the first field, if a uniform pressure gradient holds it.
+  std::optional<Vector<double>> held_mean{};
   bool has_source = false;  ///< other than the forcing, such as an unstable stratification
 
   // What limits a step; see Pace. The loops see the inputs.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <complex>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -36,6 +37,8 @@ struct InitialField {
   Pattern pattern{};
   std::optional<RandomField> random{};
   std::optional<RandomField> noise{};
+  /// If set, the parts give the curl of this vector, and `field` lies over its first components.
+  std::optional<Field> curl_of{};
 
   bool is_only_noise() const { return pattern.empty() && !random; }
 };
@@ -54,8 +57,10 @@ struct Forcing {
   Band band{};
   double power = 0;
   double correlation_time = 0;
-  double viscosity = 0;  ///< a step must also follow the decay of the forced modes
+  double viscosity = 0;      ///< a step must also follow the decay of the forced modes
+  std::uint64_t stream = 0;  ///< of the random draws; a branch has another than its parent
 
+  bool is_random() const { return kind == Kind::ornstein_uhlenbeck; }
   bool feeds_back() const { return kind == Kind::constant_power || kind == Kind::constant_energy; }
 };
 

@@ -108,7 +108,7 @@ class Solver {
   virtual ~Solver() = default;
 
   /// Adds the model's initial fields to whatever write_modes() has set, and projects them. Returns
-  /// the names of those of which truncation and projection left under a tenth of the mean square.
+  /// warnings about what truncation and projection have removed.
   /// Throws BadValue.
   virtual std::vector<std::string> start() = 0;
   /// Not collective. With the modes, the particles, the time and the count of steps, this is all

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from .._errors import RequestError, require
 from ._panels import DASHES, References, Runs, draw, joined, legend, literal, named, overlay, panels
 
-_GAINS = {"injection": "C2", "buoyancy_work": "C4"}
+_GAINS = {"injection": "C2", "buoyancy_work": "C4", "pressure_work": "C8"}
 _LOSSES = {"dissipation": "C3", "magnetic_dissipation": "C5", "subgrid_dissipation": "C6"}
 
 
