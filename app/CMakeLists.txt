@@ -35,10 +35,12 @@ add_library(whorl_app STATIC
   signals.cpp
   sizing.cpp
   solver_view.cpp
+  stationarity.cpp
   summary.cpp
   time_averages.cpp
   time_loop.cpp
   time_options.cpp
+  time_series.cpp
   verify.cpp
   watchdog.cpp)
 add_library(Whorl::app ALIAS whorl_app)

@@ -14,6 +14,7 @@
 #include "options/deck_error.hpp"
 #include "options/duration.hpp"
 #include "solvers/catalogue.hpp"
+#include "solvers/single_range.hpp"
 #include "time_options.hpp"
 
 namespace whorl::app {
@@ -123,6 +124,7 @@ std::string Job::title() const {
 
 Job make_job(Settings settings) {
   solvers::Model model = solvers::build_model(settings);
+  solvers::widen_precision_if_needed(settings, model);
   Job job{.settings = {},
           .model = model,
           .span = span_from_deck(settings, model),

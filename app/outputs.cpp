@@ -1,5 +1,6 @@
 #include "outputs.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "io/array_file.hpp"
@@ -135,8 +136,15 @@ void Outputs::write_analysis(Moment now, const AnalysisRequest& analysis) {
 
 std::optional<Averages> Outputs::averages() const {
   if (!series_ || !job_.statistics || !job_.model.is_driven()) return std::nullopt;
+  const solvers::Model& model = job_.model;
+  const std::string mean_field = "physics.magnetic.mean_field";
+  const RunTraits traits{
+      model.settling, model.budget ? model.budget->energy : "energy", model.domain.dimensions(),
+      view_.layout().single_precision,
+      job_.settings.has(mean_field) && std::ranges::any_of(job_.settings.list<double>(mean_field),
+                                                           [](double b) { return b != 0; })};
   return average_over_time([&](const RowVisitor& visit) { series_->read(visit); },
-                           job_.statistics->columns, job_.model.settling);
+                           job_.statistics->columns, traits);
 }
 
 void Outputs::write_checkpoint(const Clock& clock) {

@@ -4,16 +4,17 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <map>
 
 namespace whorl::app {
 namespace {
 
-using Samples = std::vector<double>;
+using Replay = std::function<void(const RowVisitor&)>;
 
-/// Each column's means over equal spans of time, or nan where it has none.
+/// Each column's means over equal spans of time, or nan where it has none. Between rows it is taken
+/// to be linear.
 struct EvenSeries {
-  EvenSeries(const std::function<void(const RowVisitor&)>& replay, std::size_t count) {
+  EvenSeries(const Replay& replay, std::span<const std::string> names) {
     constexpr std::size_t kMostBins = 4096;
     std::size_t rows = 0;
     replay([&](double time, std::span<const double> /*values*/) {
@@ -22,20 +23,23 @@ struct EvenSeries {
     });
     if (!(end > start)) return;
     bins = std::min(kMostBins, rows - 1);
-    columns.assign(count, Samples(bins));
+    std::vector<Samples> sums(names.size(), Samples(bins));
     double was = 0;
     Samples before;
     replay([&](double time, std::span<const double> values) {
       const double is = std::clamp((time - start) / width(), was, static_cast<double>(bins));
-      for (auto bin = static_cast<std::size_t>(was); static_cast<double>(bin) < is; ++bin) {
-        const auto low = static_cast<double>(bin);
-        const double overlap = std::min(is, low + 1) - std::max(was, low);
+      for (auto bin = static_cast<std::size_t>(was); is > was && static_cast<double>(bin) < is;
+           ++bin) {
+        const double low = std::max(was, static_cast<double>(bin));
+        const double high = std::min(is, static_cast<double>(bin + 1));
+        const double middle = ((low + high) / 2 - was) / (is - was);
         for (std::size_t c = 0; c < before.size(); ++c)
-          columns[c][bin] += overlap * (before[c] + values[c]) / 2;
+          sums[c][bin] += (high - low) * (before[c] + middle * (values[c] - before[c]));
       }
       was = is;
       before.assign(values.begin(), values.end());
     });
+    for (std::size_t c = 0; c < names.size(); ++c) columns[names[c]] = std::move(sums[c]);
   }
 
   double width() const { return (end - start) / static_cast<double>(bins); }
@@ -43,101 +47,91 @@ struct EvenSeries {
   double start = 0;
   double end = 0;
   std::size_t bins = 0;
-  std::vector<Samples> columns;
+  std::map<std::string, Samples> columns;
 };
 
-Samples known_from(const Samples& all, std::size_t first) {
-  Samples known(all.begin() + static_cast<std::ptrdiff_t>(first), all.end());
-  std::erase_if(known, [](double value) { return !std::isfinite(value); });
-  return known;
-}
-
-struct Estimate {
-  /// The autocovariance is summed for as long as it is positive.
-  explicit Estimate(Samples samples) : count(static_cast<double>(samples.size())) {
-    mean = std::reduce(samples.begin(), samples.end()) / count;
-    for (double& sample : samples) sample -= mean;
-    const auto covariance = [&](std::ptrdiff_t lag) {
-      return std::inner_product(samples.begin() + lag, samples.end(), samples.begin(), 0.0) / count;
-    };
-    variance = covariance(0);
-    for (std::ptrdiff_t lag = 1; lag < std::ssize(samples); ++lag) {
-      const double at_lag = covariance(lag);
-      if (!(at_lag > 0)) break;
-      stride += 2 * at_lag / variance;
-    }
+/// Of the rows from a time on. Each finite value counts for half of the intervals on either side.
+struct TrapezoidalMeans {
+  TrapezoidalMeans(const Replay& replay, std::size_t count, double earliest) : means(count) {
+    Samples weights(count);
+    Samples before;
+    double was = 0;
+    replay([&](double time, std::span<const double> values) {
+      if (time < earliest) return;
+      if (before.empty()) start = time;
+      for (std::size_t c = 0; c < before.size(); ++c) {
+        for (const double value : {before[c], values[c]}) {
+          if (!std::isfinite(value)) continue;
+          means[c] += (time - was) * value;
+          weights[c] += time - was;
+        }
+      }
+      was = time;
+      before.assign(values.begin(), values.end());
+    });
+    for (std::size_t c = 0; c < count; ++c) means[c] /= weights[c];
   }
 
-  double independent() const { return count / stride; }
-  double error() const { return std::sqrt(variance / std::max(independent() - 1, 1.0)); }
-  bool varies_by(double share) const { return std::sqrt(variance) > share * std::abs(mean); }
-
-  double count;
-  double mean;
-  double variance;
-  double stride = 1;  ///< samples from one independent one to the next
+  double start = 0;
+  Samples means;
 };
 
-/// White's (1997) marginal standard error rule, within the first half: the start that leaves the
-/// narrowest naive error bar.
-std::size_t end_of_transient(const Samples& samples) {
-  double count = 0;
-  double mean = 0;
-  double squares = 0;
-  double narrowest = HUGE_VAL;
-  std::size_t best = 0;
-  for (std::size_t first = samples.size(); first-- > 0;) {
-    if (!std::isfinite(samples[first])) continue;
-    const double step = samples[first] - mean;
-    mean += step / ++count;
-    squares += step * (samples[first] - mean);
-    if (2 * first > samples.size() || squares / count / count > narrowest) continue;
-    narrowest = squares / count / count;
-    best = first;
+/// Under a constant power, the dissipation and all that follows from it fluctuate only as
+/// d(energy)/dt does. Such fluctuations cancel in the mean, but for the energy's values at the two
+/// ends, so the error falls like 1 / time. Gives nothing for any other quantity.
+std::optional<double> error_from_budget(const Samples& samples, const Samples& energy) {
+  constexpr double kLeastExplained = 0.9;
+  if (samples.size() != energy.size()) return std::nullopt;
+  Samples gains;
+  Samples rest;
+  for (std::size_t i = 1; i < samples.size(); ++i) {
+    gains.push_back(energy[i] - energy[i - 1]);
+    rest.push_back((samples[i] + samples[i - 1]) / 2);
   }
-  return best;
+  const Regression fit(gains, rest);
+  if (fit.r_squared < kLeastExplained) return std::nullopt;
+  for (std::size_t i = 0; i < rest.size(); ++i) rest[i] -= fit.slope * gains[i];
+  const Estimate of_energy(energy);
+  const double at_each_end =
+      fit.slope * std::hypot(of_energy.deviation, of_energy.error()) / of_energy.count;
+  return std::hypot(Estimate(rest).error(), at_each_end, at_each_end);
 }
 
 }  // namespace
 
-std::optional<Averages> average_over_time(const std::function<void(const RowVisitor&)>& replay,
+std::optional<Averages> average_over_time(const Replay& replay,
                                           std::span<const std::string> columns,
-                                          std::span<const std::string> settling) {
+                                          const RunTraits& traits) {
   constexpr std::size_t kFewestBins = 8;
-  constexpr double kRounding = 1e-5;
-  constexpr double kSteady = 1e-3;
-  // A steady drift counts as about three.
-  constexpr double kFewestIndependent = 5;
-  const EvenSeries series(replay, columns.size());
+  const EvenSeries series(replay, columns);
   if (series.bins < kFewestBins) return std::nullopt;
-  const auto must_settle = [&](std::size_t c) {
-    return std::ranges::count(settling, columns[c]) > 0;
-  };
+  const auto [first, doubt] = judge_stationarity(series.columns, series.width(), traits);
+  const TrapezoidalMeans kept(replay, columns.size(),
+                              series.start + static_cast<double>(first) * series.width());
+  const Samples energy = series.columns.contains(traits.energy)
+                             ? finite_from(series.columns.at(traits.energy), first)
+                             : Samples{};
 
-  std::size_t first = 0;
+  Averages averages{kept.start, series.end, doubt.empty(), doubt, {}};
   for (std::size_t c = 0; c < columns.size(); ++c) {
-    if (must_settle(c) && Estimate(known_from(series.columns[c], 0)).varies_by(kRounding))
-      first = std::max(first, end_of_transient(series.columns[c]));
-  }
-  Averages averages{
-      series.start + static_cast<double>(first) * series.width(), series.end, true, {}};
-  for (std::size_t c = 0; c < columns.size(); ++c) {
-    const Estimate estimate(known_from(series.columns[c], first));
-    if (estimate.count < 2) continue;
-    averages.quantities.push_back(
-        {columns[c], estimate.mean, estimate.error(), estimate.stride * series.width() / 2});
-    if (must_settle(c) && estimate.varies_by(kSteady) &&
-        estimate.independent() < kFewestIndependent)
-      averages.stationary = false;
+    const Samples samples = finite_from(series.columns.at(columns[c]), first);
+    if (samples.size() < 2 || !std::isfinite(kept.means[c])) continue;
+    const Estimate estimate(samples);
+    const auto from_budget = doubt.empty() ? error_from_budget(samples, energy) : std::nullopt;
+    averages.quantities.push_back({columns[c], kept.means[c],
+                                   from_budget.value_or(estimate.error()),
+                                   estimate.stride * series.width() / 2});
   }
   return averages;
 }
 
 std::string describe(const Averages& averages) {
-  std::string text = fmt::format(
-      "Averages from t = {:g} to {:g}{}:", averages.from, averages.to,
-      averages.stationary ? ", where the flow is stationary"
-                          : "; the flow is not yet stationary, so run on before you trust them");
+  std::string text = fmt::format("Averages from t = {:g} to {:g}", averages.from, averages.to);
+  text +=
+      averages.stationary
+          ? ", where the flow is stationary:"
+          : fmt::format("; the flow is not yet stationary ({}), so run on before you trust them:",
+                        averages.doubt);
   for (const Averages::Quantity& quantity : averages.quantities)
     text +=
         fmt::format("\n  {:<20} {:>11.5g} +- {:.2g}", quantity.name, quantity.mean, quantity.error);

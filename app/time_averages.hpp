@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "stationarity.hpp"
+
 namespace whorl::app {
 
 struct Averages {
@@ -19,18 +21,19 @@ struct Averages {
 
   double from;
   double to;
-  bool stationary;  ///< or else it is still drifting, or too short to tell
+  bool stationary;
+  std::string doubt;  ///< why not
   std::vector<Quantity> quantities;
 };
 
 using RowVisitor = std::function<void(double time, std::span<const double> values)>;
 
 /// `replay` shows a visitor all rows, in rising time; they need not be evenly spaced, and may have
-/// nan. The stationary part begins once the columns in `settling` have all left their transients.
-/// Gives nothing for a handful of rows.
+/// nan. The means are trapezoidal, over the rows from the end of the transient on. Gives nothing
+/// for a handful of rows.
 std::optional<Averages> average_over_time(const std::function<void(const RowVisitor&)>& replay,
                                           std::span<const std::string> columns,
-                                          std::span<const std::string> settling);
+                                          const RunTraits& traits);
 
 /// A few lines for the user.
 std::string describe(const Averages& averages);

@@ -21,6 +21,7 @@ add_library(whorl_solvers STATIC
   src/probe.cpp
   src/program.cpp
   src/random_options.cpp
+  src/single_range.cpp
   src/solver.cpp
   src/stepper.cpp
   src/workspace.cpp)
@@ -50,6 +51,7 @@ whorl_kernel_sources(whorl_solvers engine
   src/interpolator.cpp
   src/mode_loops.cpp
   src/point_sums.cpp
+  src/scale_modes.cpp
   src/schemes.cpp
   src/spectra.cpp
   src/totals.cpp

@@ -21,8 +21,13 @@ namespace hn = hwy::HWY_NAMESPACE;
 template <class T>
 void exponentiate_lanes(std::span<const T> values, T* results) {
   const hn::ScalableTag<T> d;
+  // Highway's Exp rightly overflows to infinity here, but returns nonsense far beyond. It also
+  // turns NaN into zero.
+  const auto overflowing = hn::Set(d, sizeof(T) == sizeof(float) ? 89 : 710);
   for (std::size_t i = 0; i < values.size(); i += hn::Lanes(d)) {
-    hn::StoreU(hn::Exp(d, hn::LoadU(d, &values[i])), d, results + i);
+    const auto x = hn::LoadU(d, &values[i]);
+    const auto power = hn::Exp(d, hn::Min(x, overflowing));
+    hn::StoreU(hn::IfThenElse(hn::IsNaN(x), x, power), d, results + i);
   }
 }
 

@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cmath>
+#include <functional>
 #include <numbers>
 #include <stdexcept>
 #include <vector>
@@ -105,6 +107,16 @@ std::string tidy(const std::string& text) {
   return tidied;
 }
 
+// muParser's own min and max drop a NaN, unless it comes first.
+template <class Precedes>
+double extreme_of(const double* values, int count) {
+  double extreme = values[0];
+  for (const double value : std::span(values, count)) {
+    if (Precedes{}(value, extreme) || std::isnan(value)) extreme = value;
+  }
+  return extreme;
+}
+
 }  // namespace
 
 struct Formula::Parser {
@@ -124,6 +136,11 @@ Formula::Formula(const std::string& text, const std::vector<std::string>& variab
   parser_->values.resize(variables.size());
   int results = 0;
   try {
+    // The optimiser truncates the constant operands of && and || to integers. It also multiplies
+    // out (x - a) / b, which then need not be zero at x = a.
+    parser.EnableOptimizer(false);
+    parser.DefineFun("min", extreme_of<std::less<>>);
+    parser.DefineFun("max", extreme_of<std::greater<>>);
     parser.DefineConst("pi", std::numbers::pi);
     for (std::size_t i = 0; i < variables.size(); ++i)
       parser.DefineVar(variables[i], &parser_->values[i]);

@@ -101,7 +101,7 @@ template <int D>
 struct Pressure {
   template <class T>
   WHORL_KERNEL void operator()(Wavevector<T> k, Modes<T> tendency, Modes<T> out) const {
-    out.set(0, -inverse_square(k) * times_i(dot(k, tendency.template vector<D>())));
+    out.set(0, T{-1} * times_i(dot(reciprocal(k), tendency.template vector<D>())));
   }
 };
 

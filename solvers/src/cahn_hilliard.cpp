@@ -30,7 +30,7 @@ struct Separation {
 
   template <class T>
   WHORL_KERNEL void add_tendency(Wavevector<T> k, Modes<T> potential, Modes<T> tendency) const {
-    tendency.subtract(0, static_cast<T>(mobility) * k.squared() * potential[0]);
+    tendency.subtract(0, dot(static_cast<T>(mobility) * k, k) * potential[0]);
   }
 };
 

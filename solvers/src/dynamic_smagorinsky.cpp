@@ -20,23 +20,25 @@ struct TestFilter {
   }
 };
 
-/// The velocity and its strain, and then both filtered.
+/// The velocity and its strain times the width, and then both filtered.
 template <int D>
 struct TwoScales {
   static constexpr int kEach = D + Strain<D>::kComponents;
   TestFilter filter;
+  WidthTimesStrain<D> strain;
 
   template <class T>
   WHORL_KERNEL void operator()(Wavevector<T> k, Modes<T> u, Modes<T> out) const {
     WHORL_UNROLLED
     for (int c = 0; c < D; ++c) out.set(c, u[c]);
-    Strain<D>{}(k, u, out.from(D));
+    strain(k, u, out.from(D));
     WHORL_UNROLLED
     for (int c = 0; c < kEach; ++c) out.set(kEach + c, filter(k) * out[c]);
   }
 };
 
-/// Germano's L and M without their traces, before the filter and M's factor; and |S|^3.
+/// Germano's L and M without their traces, before the filter and M's factor of 2; and (width
+/// |S|)^3.
 template <int D>
 struct GermanoTensors {
   static constexpr int kEntries = Strain<D>::kComponents;
@@ -69,8 +71,8 @@ struct GermanoSums {
   TestFilter filter;
 
   template <class T>
-  WHORL_KERNEL static T contract(Modes<T> a, Modes<T> b) {
-    const T in_2d = overlap(a[0], b[0]) + overlap(a[1], b[1]);
+  WHORL_KERNEL static double contract(Modes<T> a, Modes<T> b) {
+    const double in_2d = overlap(a[0], b[0]) + overlap(a[1], b[1]);
     if constexpr (D == 2) {
       return 2 * in_2d;
     } else {
@@ -91,15 +93,18 @@ struct GermanoSums {
 template <int D>
 Survey germano_survey(const Field& velocity, double width, const Model& model) {
   const TestFilter filter{model.domain.inverse_cutoff(), model.domain.grid.is_spherical()};
-  return {{Observable::of("two scales", 2 * TwoScales<D>::kEach, velocity, TwoScales<D>{filter})},
+  return {{Observable::of("two scales", 2 * TwoScales<D>::kEach, velocity,
+                          TwoScales<D>{filter, {width}})},
           GermanoTensors<D>::kProducts,
           point_loop(GermanoTensors<D>{}),
           {"L M", "M M", "strain cubed"},
           sum_loop(GermanoSums<D>{filter}),
-          [width](Means& means) {
-            const double squared = ratio_or_zero(means["L M"], 2 * width * width * means["M M"]);
+          [](Means& means) {
+            const double squared = ratio_or_zero(means["L M"], 2 * means["M M"]);
             means.set(kSmagorinskyConstant, std::sqrt(std::max(0.0, squared)));
-          }};
+          },
+          [](const Means& means) { return std::sqrt(means["energy"]); },
+          {4, 4, 3}};
 }
 
 }  // namespace

@@ -68,6 +68,16 @@ struct ElasticEnergy {
   }
 };
 
+/// Of all components together, whatever their units.
+template <int D>
+struct StateSquared {
+  template <class T>
+  WHORL_KERNEL void operator()(Wavevector<T> /*k*/, Modes<T> state, Values<double> sums) const {
+    WHORL_UNROLLED
+    for (int c = 0; c < kElasticComponents<D>; ++c) sums[0] += norm(state[c]);
+  }
+};
+
 /// A spectral derivative joins all points, so the stiffest rock can push on the lightest.
 struct FastestWave {
   double factor;
@@ -97,6 +107,11 @@ void add_waves(options::Settings& settings, Model& model) {
   model.add_field("shear_stress", kShears<D>);
   model.surveys.push_back(
       Survey::of(model.observables, ElasticEnergy<D>{}, {"kinetic_energy", "energy"}));
+  model.add_means({"mean square"}, velocity, StateSquared<D>{});
+  model.surveys.back().magnitude = [](const Means& means) {
+    return std::sqrt(means["mean square"]);
+  };
+  model.surveys.back().degrees = {2, 2};
   model.add_statistics({"energy", "kinetic_energy", "cfl"});
 
   model.input(

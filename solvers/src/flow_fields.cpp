@@ -1,22 +1,23 @@
-// The fields that derive from the velocity's gradient.
+// The fields that derive from the velocity's gradient. Squares are formed in double precision,
+// since they may be beyond the range of a float where the result is not.
 #include "flow.hpp"
 
 namespace whorl::solvers {
 namespace {
 
 template <int D, class T>
-WHORL_KERNEL T vorticity_squared(Values<const T> in, int first) {
+WHORL_KERNEL double vorticity_squared(Values<const T> in, int first) {
   if constexpr (D == 2)
-    return in[first] * in[first];
+    return double{in[first]} * double{in[first]};
   else
-    return Vector<T>{in[first], in[first + 1], in[first + 2]}.squared();
+    return Vector<double>{in[first], in[first + 1], in[first + 2]}.squared();
 }
 
 template <int D>
 struct VorticityMagnitude {
   template <class T>
   WHORL_KERNEL void operator()(Values<const T> vorticity, Values<T> out) const {
-    out[0] = std::sqrt(vorticity_squared<D>(vorticity, 0));
+    out[0] = static_cast<T>(std::sqrt(vorticity_squared<D>(vorticity, 0)));
   }
 };
 
@@ -26,7 +27,7 @@ struct Dissipation {
 
   template <class T>
   WHORL_KERNEL void operator()(Values<const T> strain, Values<T> out) const {
-    out[0] = static_cast<T>(2 * viscosity) * Strain<D>::squared(strain);
+    out[0] = static_cast<T>(2 * viscosity * Strain<D>::template squared<double>(strain));
   }
 };
 
@@ -43,7 +44,8 @@ template <int D>
 struct QCriterion {
   template <class T>
   WHORL_KERNEL void operator()(Values<const T> in, Values<T> out) const {
-    out[0] = vorticity_squared<D>(in, Strain<D>::kComponents) / 4 - Strain<D>::squared(in) / 2;
+    out[0] = static_cast<T>(vorticity_squared<D>(in, Strain<D>::kComponents) / 4 -
+                            Strain<D>::template squared<double>(in) / 2);
   }
 };
 

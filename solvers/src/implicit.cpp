@@ -26,13 +26,14 @@ struct AddDiagonal {
 
 template <Real T>
 struct Precondition {
-  T spread;
+  T diffusion_length;
   const T* rates;
   ColumnView<T> from, to;
 
   template <class At>
   WHORL_KERNEL void operator()(Wavevector<T> k, At at) const {
-    at.in(to).set(0, 1 / (1 - rates[at.index()] + spread * k.squared()) * at.in(from)[0]);
+    at.in(to).set(0,
+                  1 / (1 - rates[at.index()] + (diffusion_length * k).squared()) * at.in(from)[0]);
   }
 };
 
@@ -127,7 +128,7 @@ void ImplicitScheme<T>::precondition(const Stretch<T>& stretch) const {
     }
     const T* const rates = tabulate_rates(model_, stretch, field, span_);
     for (int c = field.first; c < field.first + field.components; ++c) {
-      for_each_mode(stretch, Precondition<T>{static_cast<T>(span_ * diffusivity), rates,
+      for_each_mode(stretch, Precondition<T>{static_cast<T>(std::sqrt(span_ * diffusivity)), rates,
                                              part(kResidual, stretch).from_field(c),
                                              part(kImage, stretch).from_field(c)});
     }

@@ -58,14 +58,15 @@ struct Strain {
     }
   }
 
-  /// S_ij S_ij
-  template <class T>
-  WHORL_KERNEL static T squared(Values<const T> s) {
-    const T in_2d = s[0] * s[0] + s[1] * s[1];
+  /// S_ij S_ij, in the precision of the result.
+  template <class Result, class T>
+  WHORL_KERNEL static Result squared(Values<const T> entries) {
+    const auto s = [&](int i) -> Result { return entries[i]; };
+    const Result in_2d = s(0) * s(0) + s(1) * s(1);
     if constexpr (D == 2)
       return 2 * in_2d;
     else
-      return 2 * (in_2d + s[2] * (s[0] + s[2]) + s[3] * s[3] + s[4] * s[4]);
+      return 2 * (in_2d + s(2) * (s(0) + s(2)) + s(3) * s(3) + s(4) * s(4));
   }
 };
 
@@ -73,7 +74,8 @@ struct Strain {
 template <int D>
 struct Solenoidal {
   template <class T>
-  WHORL_KERNEL void operator()(Wavevector<T> k, Modes<T> in, Modes<T> out) const {
+  WHORL_KERNEL void operator()(Wavevector<T> wavevector, Modes<T> in, Modes<T> out) const {
+    const Wavevector<T> k = normalising_factor(wavevector) * wavevector;
     const Complex<T> u = in[0];
     const Complex<T> v = in[1];
     const Complex<T> w = D == 3 ? in[D - 1] : Complex<T>{};

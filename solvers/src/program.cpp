@@ -6,6 +6,7 @@
 #include <map>
 #include <numbers>
 #include <optional>
+#include <span>
 #include <stdexcept>
 #include <string_view>
 
@@ -140,7 +141,9 @@ class Compiler {
     const std::string name = text_.substr(start, at_ - start);
     if (name == "pi") return {std::numbers::pi};
     const auto variable = std::ranges::find(variables_, name, &Program::Variable::name);
-    return variable != variables_.end() ? Term{std::nullopt, variable->operand} : call(name);
+    if (variable == variables_.end()) return call(name);
+    if (variable->operand.kind == Operand::Kind::constant) program_.uses_time = true;
+    return {std::nullopt, variable->operand};
   }
 
   Term call(const std::string& name) {
@@ -170,6 +173,35 @@ class Compiler {
 
 Program Program::compile(const std::string& text, const std::vector<Variable>& variables) {
   return Compiler(text, variables).run();
+}
+
+bool Program::suits_single_precision() const {
+  constexpr double kModerate = 1e6;
+  const auto is_moderate = [](double number) {
+    return number == 0 || (std::abs(number) > 1 / kModerate && std::abs(number) < kModerate);
+  };
+  if (uses_time || !std::ranges::all_of(std::span(constants).first(constant_count), is_moderate))
+    return false;
+
+  std::array<bool, kMostTemporaries> may_leave_range{};
+  int exponentials = 0;
+  for (const auto& [operation, result, a, b, c] : std::span(instructions).first(length)) {
+    const bool inherited = std::ranges::any_of(std::array{a, b, c}, [&](Operand operand) {
+      return operand.kind == Operand::Kind::temporary && may_leave_range[operand.number];
+    });
+    const bool a_varies = a.kind != Operand::Kind::constant;
+    const bool b_varies = b.kind != Operand::Kind::constant;
+    const bool is_quotient = operation == Operation::divide && b_varies;
+    const bool is_product = (operation == Operation::multiply && a_varies && b_varies) ||
+                            operation == Operation::square || operation == Operation::cube;
+    const bool may_return = is_quotient || operation == Operation::power ||
+                            operation == Operation::sqrt || operation == Operation::log;
+    if (inherited && may_return) return false;
+    if (operation == Operation::exp) ++exponentials;
+    may_leave_range[result] = inherited || is_product || is_quotient ||
+                              operation == Operation::power || operation == Operation::exp;
+  }
+  return exponentials <= 1;
 }
 
 }  // namespace whorl::solvers

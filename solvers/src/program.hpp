@@ -28,8 +28,8 @@ WHORL_KERNEL T perform(Operation operation, T a, T b, T c) {
     case Operation::multiply: return a * b;
     case Operation::divide: return a / b;
     case Operation::power: return std::pow(a, b);
-    case Operation::min: return b < a ? b : a;
-    case Operation::max: return a < b ? b : a;
+    case Operation::min: return b < a || std::isnan(b) ? b : a;
+    case Operation::max: return a < b || std::isnan(b) ? b : a;
     case Operation::less: return a < b ? 1 : 0;
     case Operation::at_most: return a <= b ? 1 : 0;
     case Operation::equal: return a == b ? 1 : 0;
@@ -79,10 +79,17 @@ struct Program {
   /// `text` must be that of an options::Formula. Throws std::length_error if it is too long.
   static Program compile(const std::string& text, const std::vector<Variable>& variables);
 
+  /// False if it may leave the range or the digits of a float on the way to an ordinary result, as
+  /// u^2 / v, exp(u) exp(-v), 1e-40 u and sin(t) may.
+  bool suits_single_precision() const;
+
   int length = 0;
   int constant_count = 1;
   std::array<Instruction, kMostInstructions> instructions{};
   std::array<double, kMostConstants> constants{};
+  /// It comes last: before the arrays, it makes GCC 12's __builtin_clear_padding clear an
+  /// instruction.
+  bool uses_time = false;
 };
 
 }  // namespace whorl::solvers

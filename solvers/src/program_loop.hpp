@@ -6,7 +6,7 @@
 
 namespace whorl::solvers {
 
-/// Sets one product.
+/// Sets one product. It computes in double precision, unless the program suits single.
 PointLoop program_loop(const Program& program);
 
 }  // namespace whorl::solvers

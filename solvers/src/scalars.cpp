@@ -149,7 +149,6 @@ void add_to_flow(const options::Settings& settings, const Field& scalar, const F
   fluxes.resize(D);
   model.add_statistics(fluxes);
   model.audits.emplace_back([name](const Means& means) { return audit_resolution(name, means); });
-  if (gradient.squared() > 0) model.settling.push_back(name + "_variance");
 }
 
 }  // namespace

@@ -15,7 +15,7 @@ namespace {
 template <int D>
 struct EddyViscosity {
   int strain;
-  double factor;  ///< of constant^2 |S|
+  double factor;  ///< of constant^2 width |S|
 
   EddyViscosity at(const Instant& instant) const {
     return {strain, factor * std::pow(instant.means[kSmagorinskyConstant], 2)};
@@ -29,7 +29,7 @@ struct EddyViscosity {
 
 template <int D>
 struct EddyStress {
-  EddyViscosity<D> viscosity;
+  EddyViscosity<D> viscosity;  ///< over the width, which the strain has as a factor
 
   EddyStress at(const Instant& instant) const { return {viscosity.at(instant)}; }
 
@@ -57,6 +57,14 @@ struct StrainCubed {
   }
 };
 
+template <int D>
+Survey constant_survey(const Observable& strain, double width) {
+  Survey survey = Survey::of({strain}, StrainCubed<D>{}, {"strain cubed"});
+  survey.magnitude = [width](const Means& means) { return width * std::sqrt(means["enstrophy"]); };
+  survey.degrees = {3};
+  return survey;
+}
+
 /// Half the shortest wave, as the geometric mean over the axes.
 double filter_width(const Domain& domain) {
   double product = 1;
@@ -73,16 +81,16 @@ template <int D>
 void add_eddies_in(Block block, const Field& velocity, Model& model) {
   const auto kind = block.get<std::string>("kind", "");
   const double width = filter_width(model.domain);
-  const Observable strain =
-      Observable::of("strain rate", Strain<D>::kComponents, velocity, Strain<D>{});
+  const Observable strain = Observable::of("width times strain", Strain<D>::kComponents, velocity,
+                                           WidthTimesStrain<D>{width});
   Survey survey = kind == "dynamic" ? dynamic_survey(velocity, width, model)
-                                    : Survey::of({strain}, StrainCubed<D>{}, {"strain cubed"});
+                                    : constant_survey<D>(strain, width);
   survey.conclude = [width, fit = survey.conclude,
                      constant =
                          kind == "dynamic" ? 0 : block.number("constant", 0.17)](Means& means) {
     fit ? fit(means) : means.set(kSmagorinskyConstant, constant);
     means.set("subgrid_dissipation",
-              std::pow(means[kSmagorinskyConstant] * width, 2) * means["strain cubed"]);
+              std::pow(means[kSmagorinskyConstant], 2) * means["strain cubed"] / width);
   };
   model.surveys.push_back(survey);
   model.add_statistics({"subgrid_dissipation", kSmagorinskyConstant});
@@ -92,19 +100,19 @@ void add_eddies_in(Block block, const Field& velocity, Model& model) {
   model.forecast = nullptr;
 
   const int input = model.input(strain);
-  add_stress<D>(velocity, EddyStress<D>{{input, width * width}}, model);
+  add_stress<D>(velocity, EddyStress<D>{{input, 1}}, model);
   const double prandtl = block.number("prandtl", 0.6);
   for (const std::string& name : block.settings().names_in("physics.scalars")) {
     const Field scalar = model.observable(name).source;
     model.add_nonlinear_term(
         scalar, GradientFlux<D, EddyViscosity<D>>{
-                    {input, width * width / prandtl},
+                    {input, width / prandtl},
                     model.input(Observable::of("grad " + name, D, scalar, Gradient<D>{})),
                     read_vector(block.settings(), "physics.scalars." + name + ".mean_gradient",
                                 model.domain)});
   }
-  model.speeds.push_back(peak_loop(EddyViscosity<D>{
-      input, width * width * model.domain.diffusive_courant() / std::min(1.0, prandtl)}));
+  model.speeds.push_back(peak_loop(
+      EddyViscosity<D>{input, width * model.domain.diffusive_courant() / std::min(1.0, prandtl)}));
   block.finish(kind);
 }
 

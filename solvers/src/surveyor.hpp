@@ -1,9 +1,12 @@
 // Takes a model's surveys: the means that need the state at the grid points.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <deque>
 
 #include "meter.hpp"
+#include "scale_modes.hpp"
 #include "terms.hpp"
 
 namespace whorl::solvers {
@@ -23,22 +26,40 @@ class Surveyor {
     for (std::size_t i = 0; i < meters_.size(); ++i) {
       const Survey& survey = space_.model.surveys[i];
       const fft::Traffic traffic = survey.traffic();
+      const double scale = input_scale(survey, means);
       space_.instant.means = means;
-      space_.sweep({.to_points = traffic.to_points, .exact = true},
-                   [&](const StretchTile<T>& tile) {
-                     compute_inputs(survey.inputs, tile.stretch, tile.state, tile.leaving);
-                   });
+      space_.instant.input_scale = scale;
+      space_.sweep(
+          {.to_points = traffic.to_points, .exact = true}, [&](const StretchTile<T>& tile) {
+            compute_inputs(survey.inputs, tile.stretch, tile.state, tile.leaving);
+            if (scale != 1)
+              scale_modes(tile.stretch, traffic.to_points, static_cast<T>(scale), tile.leaving);
+          });
       space_.sweep_points(traffic, survey.multiply.in<T>());
       space_.sweep_columns(
           {.to_modes = traffic.to_modes, .exact = true}, [&](const Column<T>& column) {
             meters_[i].add_column(column, [](const StretchTile<T>& tile) { return tile.arriving; });
           });
-      means.add(meters_[i].take_means());
+      Means found = meters_[i].take_means();
+      for (std::size_t n = 0; n < survey.degrees.size(); ++n)
+        found.set(survey.names[n], found[survey.names[n]] / std::pow(scale, survey.degrees[n]));
+      means.add(found);
       if (survey.conclude) survey.conclude(means);
     }
   }
 
  private:
+  /// A power of two, so that it adds no rounding.
+  static double input_scale(const Survey& survey, const Means& means) {
+    constexpr int kHarmlessExponent = 12;
+    constexpr int kLargestExponent = 126;
+    if (sizeof(T) == sizeof(double) || !survey.magnitude) return 1;
+    const double magnitude = survey.magnitude(means);
+    const int exponent = std::isnormal(magnitude) ? std::ilogb(magnitude) : 0;
+    if (std::abs(exponent) <= kHarmlessExponent) return 1;
+    return std::ldexp(1.0, -std::clamp(exponent, -kLargestExponent, kLargestExponent));
+  }
+
   Workspace<T>& space_;
   std::deque<Meter<T>> meters_;
 };

@@ -11,14 +11,18 @@ struct ConductionMeans {
   static constexpr int kProducts = 2;
   int diffusivity;
   Vector<double> mean_gradient;
-  double inverse_square;
+  Vector<double> inverse_gradient{};
+
+  ConductionMeans at(const Instant& instant) const {
+    const Vector<double> scaled = instant.input_scale * mean_gradient;
+    return {diffusivity, scaled, reciprocal(scaled)};
+  }
 
   template <class T>
   WHORL_KERNEL void operator()(Values<const T> in, Values<const T> media, Values<T> out) const {
     const Vector<T> slope = in.template vector<D>();
-    const Vector<T> mean = mean_gradient.as<T>();
     out[0] = 2 * media[diffusivity] * slope.squared();
-    out[1] = media[diffusivity] * dot(mean, slope + mean) * static_cast<T>(inverse_square);
+    out[1] = media[diffusivity] * dot(inverse_gradient.as<T>(), slope + mean_gradient.as<T>());
   }
 };
 
@@ -37,9 +41,12 @@ void add_conduction(options::Settings& settings, const Field& scalar, Model& mod
   if (!model.is_implicit())
     model.speeds.push_back(peak_loop(MediumTimes{medium, domain.diffusive_courant()}));
 
-  model.surveys.push_back(
-      Survey::of({gradient}, ConductionMeans<D>{medium, mean, ratio_or_zero(1, mean.squared())},
-                 {name + "_dissipation", name + "_effective_diffusivity"}));
+  model.surveys.push_back(Survey::of({gradient}, ConductionMeans<D>{medium, mean},
+                                     {name + "_dissipation", name + "_effective_diffusivity"}));
+  model.surveys.back().magnitude = [name, mean, k = domain.shell_width()](const Means& means) {
+    return std::sqrt(k * k * means[name + "_variance"] + mean.squared());
+  };
+  model.surveys.back().degrees = {2, 0};
   if (mean.squared() > 0) model.add_statistics({name + "_effective_diffusivity"});
 }
 

@@ -25,7 +25,7 @@ Averages average(double end, unsigned seed, double (*trend)(double), double nois
       wander = wander * std::exp(-dt) + std::sqrt(-std::expm1(-2 * dt)) * normal(generator);
     }
   };
-  return average_over_time(replay, names, names).value_or(Averages{});
+  return average_over_time(replay, names, {.settling = names}).value_or(Averages{});
 }
 
 TEST(TimeAverages, ErrorBarsAreTheTrueScatterOfTheMeanAfterATransient) {
@@ -52,6 +52,24 @@ TEST(TimeAverages, ADriftIsNotStationaryButASteadyStateIs) {
       40, 1, [](double t) { return -std::expm1(-t); }, 0);
   EXPECT_TRUE(steady.stationary);
   EXPECT_NEAR(steady.quantities.at(0).mean, 1, 1e-8);
+}
+
+TEST(TimeAverages, GrowthAndDecayOfAnySizeAreNotStationary) {
+  using Trend = double (*)(double);
+  const std::vector<Trend> trends{
+      [](double t) { return std::exp(t); },
+      [](double t) { return std::exp(-t) * (2 + std::sin(3 * t)); },
+      [](double t) { return 1e-200 * std::exp(-1e-7 * t); },
+      [](double t) { return -std::expm1(-t / 20); },
+      [](double t) { return 1 + 0.1 * std::sin(5 * t) + std::exp(t - 37); },
+      [](double t) { return 1 + 1e-5 * std::exp(t - 40); }};
+  for (std::size_t i = 0; i < trends.size(); ++i)
+    EXPECT_FALSE(average(40, 1, trends[i], 0).stationary) << i;
+}
+
+TEST(TimeAverages, APeriodicStateIsStationary) {
+  const auto cycle = [](double t) { return 2 + std::sin(t); };
+  EXPECT_TRUE(average(40, 1, cycle, 0).stationary);
 }
 
 }  // namespace

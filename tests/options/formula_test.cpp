@@ -27,6 +27,21 @@ TEST(Formula, FollowsTheRulesOfArithmetic) {
                    std::sin(0.5) * std::sqrt(2) + std::tan(0.5) - std::tanh(-3) / std::cos(2));
 }
 
+TEST(Formula, TakesAnyNumberButZeroAsTrue) {
+  EXPECT_EQ(value("(0.5 && 1) + (0.25 || 0) + (x && 1e30) + (0 && 1)"), 3);
+}
+
+TEST(Formula, PassesNanOn) {
+  for (const char* text : {"min(1, sqrt(z))", "min(sqrt(z), 1)", "max(1, sqrt(z), 2)",
+                           "abs(log(z))", "exp(log(z))", "0*sqrt(z)"})
+    EXPECT_TRUE(std::isnan(value(text))) << text;
+}
+
+TEST(Formula, IsEvaluatedAsItIsWritten) {
+  EXPECT_EQ(Formula("(x - 0.3)/0.7", 1)({0.3}), 0);
+  EXPECT_EQ(Formula("(x - 1e300)*1e10", 1)({1e300}), 0);
+}
+
 TEST(Formula, SaysWhatIsWrong) {
   for (const auto& [text, complaint] : {std::pair{"sinn(x)", "did you mean 'sin'?"},
                                         {"2*PI", "did you mean 'pi'?"},

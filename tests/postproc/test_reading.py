@@ -61,6 +61,17 @@ def test_mean_covers_the_stationary_part(rod, stationary, mean):
     assert run.average(run.statistics().time) == pytest.approx(mean)
 
 
+def test_means_are_those_that_whorl_reports(solver):
+    force = "physics.forcing={kind: ornstein_uhlenbeck, power: 0.1}"
+    run = open_run(solver.run("vortex", force, "time={end: 100}", "output={}"))
+    reported = run.summary()["averages"]
+    assert reported["stationary"]
+    means = run.average(run.statistics())
+    assert means.attrs["start"] == reported["from"]
+    for name in ("energy", "dissipation", "injection", "r_lambda"):
+        assert means[name] == pytest.approx(reported[name]["mean"], 1e-12)
+
+
 def test_pdfs_with_changing_bins(solver, flow):
     run = open_run(solver.run("flow", "time.end=3", "output.pdfs.bins=100"))
     pdfs = run.pdfs()

@@ -2,6 +2,8 @@
 // for SIMD lanes and for CUDA threads alike.
 #pragma once
 
+#include <bit>
+#include <cmath>
 #include <cstdint>
 #include <type_traits>
 
@@ -35,15 +37,16 @@ template <class T>
 WHORL_KERNEL Complex<T> operator*(Complex<T> a, Complex<T> b) {
   return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
 }
-/// Re(conj(a) b), a mode's share of the mean of a product.
+/// Re(conj(a) b), a mode's share of the mean of a product. It is a double, since the product of two
+/// floats may be beyond their range.
 template <class T>
-WHORL_KERNEL T overlap(Complex<T> a, Complex<T> b) {
-  return a.re * b.re + a.im * b.im;
+WHORL_KERNEL double overlap(Complex<T> a, Complex<T> b) {
+  return double{a.re} * double{b.re} + double{a.im} * double{b.im};
 }
 /// |a|^2
 template <class T>
-WHORL_KERNEL T norm(Complex<T> a) {
-  return a.re * a.re + a.im * a.im;
+WHORL_KERNEL double norm(Complex<T> a) {
+  return overlap(a, a);
 }
 
 /// Zero along the axes that the grid lacks.
@@ -85,23 +88,47 @@ WHORL_KERNEL Vector<Complex<T>> times_i(Vector<Complex<T>> a) {
   return {times_i(a.x), times_i(a.y), times_i(a.z)};
 }
 template <class T>
-WHORL_KERNEL T overlap(Vector<Complex<T>> a, Vector<Complex<T>> b) {
+WHORL_KERNEL double overlap(Vector<Complex<T>> a, Vector<Complex<T>> b) {
   return overlap(a.x, b.x) + overlap(a.y, b.y) + overlap(a.z, b.z);
 }
 template <class T>
-WHORL_KERNEL T norm(Vector<Complex<T>> a) {
+WHORL_KERNEL double norm(Vector<Complex<T>> a) {
   return overlap(a, a);
+}
+
+/// |x| + |y| + |z|
+template <class T>
+WHORL_KERNEL T one_norm(Vector<T> a) {
+  return std::abs(a.x) + std::abs(a.y) + std::abs(a.z);
+}
+
+/// A factor that makes k safe to square: in a box of 1e20 metres, k^2 is too small for a float. It
+/// is a power of two, and so adds no rounding.
+template <class T>
+WHORL_KERNEL T normalising_factor([[maybe_unused]] Wavevector<T> k) {
+  if constexpr (std::is_same_v<T, float>) {
+    const std::uint32_t exponent = std::bit_cast<std::uint32_t>(one_norm(k)) & 0x7f800000U;
+    return std::bit_cast<float>(0x7f000000U - exponent);
+  } else {
+    return 1;
+  }
 }
 
 /// Zero for the mean of a field, and otherwise one.
 template <class T>
 WHORL_KERNEL T unless_mean(Wavevector<T> k) {
-  return k.squared() > 0 ? 1 : 0;
+  return one_norm(k) > 0 ? 1 : 0;
 }
-/// 1 / k^2, but zero for the mean.
+/// 1 / k^2, but zero for the mean. It suits rates and means, whose kernels run in double precision.
 template <class T>
 WHORL_KERNEL T inverse_square(Wavevector<T> k) {
   return unless_mean(k) / (k.squared() > 0 ? k.squared() : 1);
+}
+/// The vector k / k^2, but zero for the mean. Unlike 1 / k^2, it fits a float if k does.
+template <class T>
+WHORL_KERNEL Vector<T> reciprocal(Wavevector<T> k) {
+  const T factor = normalising_factor(k);
+  return (factor * inverse_square(factor * k)) * (factor * k);
 }
 
 /// The components of one mode.
@@ -110,8 +137,12 @@ struct Modes {
   T* first;
   std::int64_t to_imaginary;
   std::int64_t stride;
+  /// Set by widened(). The compiler knows the flag in each loop, so its test costs nothing.
+  bool reads_floats = false;
+  const float* first_float = nullptr;
 
   WHORL_KERNEL Complex<T> operator[](int c) const {
+    if (reads_floats) return {first_float[c * stride], first_float[c * stride + to_imaginary]};
     return {first[c * stride], first[c * stride + to_imaginary]};
   }
   WHORL_KERNEL void set(int c, Complex<T> value) const {
@@ -121,7 +152,18 @@ struct Modes {
   WHORL_KERNEL void add(int c, Complex<T> value) const { set(c, (*this)[c] + value); }
   WHORL_KERNEL void subtract(int c, Complex<T> value) const { set(c, (*this)[c] - value); }
 
-  WHORL_KERNEL Modes from(int c) const { return {first + c * stride, to_imaginary, stride}; }
+  WHORL_KERNEL Modes from(int c) const {
+    if (reads_floats) return {nullptr, to_imaginary, stride, true, first_float + c * stride};
+    return {first + c * stride, to_imaginary, stride};
+  }
+
+  /// The same modes in double precision, only for reading.
+  WHORL_KERNEL Modes<double> widened() const {
+    if constexpr (std::is_same_v<T, float>)
+      return {nullptr, to_imaginary, stride, true, first};
+    else
+      return *this;
+  }
 
   /// The first D components.
   template <int D>

@@ -206,7 +206,7 @@ struct Model {
   bool only_loses_energy = false;
   /// Each says what is amiss with a state, or nothing.
   std::vector<std::function<std::string(const Means&)>> audits{};
-  /// The statistics that must have settled before time averages begin.
+  /// The positive statistics that must settle before time averages begin, beside each field's own.
   std::vector<std::string> settling{};
   std::vector<std::string> warnings{};  ///< about the deck
   /// Set for a forced flow. Given the model, since it may look at the initial fields.

@@ -117,6 +117,10 @@ struct Survey {
   std::vector<std::string> names;
   SumLoop sum;  ///< sees the modes of the products
   std::function<void(Means&)> conclude{};
+  /// The inputs' order of magnitude. If it is set, single precision divides the inputs by it, so
+  /// that their powers stay in range. Each mean must then be homogeneous in them, of its `degree`.
+  std::function<double(const Means&)> magnitude{};
+  std::vector<int> degrees{};
 };
 
 /// A coefficient that varies in space but not in time. It is kept at the grid points.

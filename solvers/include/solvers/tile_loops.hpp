@@ -23,6 +23,7 @@ struct Instant {
   std::vector<double> lowest_of_media{};
   /// Asks a stiff term for its linear part alone, without any source.
   bool homogeneous = false;
+  double input_scale = 1;  ///< what a Survey's inputs have been multiplied by
 };
 
 template <class Kernel>
@@ -108,7 +109,7 @@ struct Rate {
 
   template <class At>
   WHORL_KERNEL void operator()(Wavevector<T> k, At at) const {
-    sums[at.index()] += factor * kernel(k);
+    sums[at.index()] += static_cast<T>(factor * kernel(k.template as<double>()));
   }
 };
 
@@ -128,7 +129,7 @@ struct Sum {
     for (Index row = i / rows.width * kRows, end = row + kRows; row < end && row < rows.count;
          ++row) {
       rows.visit<T>(row, line, [&](Wavevector<T> k, InSheet<T> at) {
-        kernel(k, at.in(in), Values<double>{sums, 1});
+        kernel(k.template as<double>(), at.in(in).widened(), Values<double>{sums, 1});
       });
     }
     WHORL_UNROLLED
@@ -199,7 +200,8 @@ ModeLoop mode_loop(Kernel kernel) {
   });
 }
 
-/// Adds `factor * kernel(k)` to a table.
+/// Adds `factor * kernel(k)` to a table. The kernel runs in double precision, whose range holds the
+/// powers of k in any units.
 template <class Kernel>
 RateLoop rate_loop(Kernel kernel) {
   return RateLoop([=]<class T>(const Stretch<T>& stretch, T factor, T* sums) {
@@ -207,7 +209,8 @@ RateLoop rate_loop(Kernel kernel) {
   });
 }
 
-/// `kernel(k, in, sums)` for each mode, which adds to sums[quantity].
+/// `kernel(k, in, sums)` for each mode, which adds to sums[quantity]. It too runs in double
+/// precision.
 template <class Kernel>
 SumLoop sum_loop(Kernel kernel) {
   return SumLoop([=]<class T>(const Stretch<T>& stretch, ColumnView<T> in, SumTarget target) {
@@ -219,7 +222,8 @@ SumLoop sum_loop(Kernel kernel) {
                               Body{kernel, rows, in, target.exact});
     }
     for_each_in_lanes(stretch, [=, sums = target.lanes](Wavevector<T> k, InPack<T> at) {
-      kernel(k, at.in(in), Values<double>{sums + at.lane, kLanes<T>});
+      kernel(k.template as<double>(), at.in(in).widened(),
+             Values<double>{sums + at.lane, kLanes<T>});
     });
   });
 }

@@ -1,0 +1,43 @@
+// Statistics of one quantity that is sampled at equal intervals.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+namespace whorl::app {
+
+using Samples = std::vector<double>;
+
+/// The finite ones from `first` on.
+Samples finite_from(const Samples& all, std::size_t first);
+
+double mean_of(std::span<const double> samples);
+double deviation_of(std::span<const double> samples);
+
+/// The least-squares fit of y = slope x + constant.
+struct Regression {
+  Regression(std::span<const double> x, std::span<const double> y);
+
+  double slope = 0;
+  double r_squared = 0;  ///< the share of y's variance that the fit explains
+};
+
+/// The mean of correlated samples, and its uncertainty.
+struct Estimate {
+  explicit Estimate(std::span<const double> samples);
+
+  double independent() const { return count / stride; }
+  /// One standard deviation of the mean.
+  double error() const;
+
+  double count;
+  double mean;
+  double deviation;
+  double stride = 1;  ///< samples from one independent one to the next
+};
+
+/// The first sample after the initial transient, within the first half. Samples may be NaN.
+std::size_t end_of_transient(const Samples& samples);
+
+}  // namespace whorl::app
