@@ -1,7 +1,9 @@
 # All but main(), so that the fuzzer can link it.
 add_library(whorl_app STATIC
   analysis_requests.cpp
+  auditor.cpp
   bench.cpp
+  bounds_audit.cpp
   cadence.cpp
   check.cpp
   clock.cpp
@@ -11,6 +13,8 @@ add_library(whorl_app STATIC
   console.cpp
   disk_use.cpp
   earlier_run.cpp
+  formula_audit.cpp
+  formula_sampler.cpp
   gpu_self_check.cpp
   initial_file.cpp
   inspect.cpp
@@ -30,6 +34,7 @@ add_library(whorl_app STATIC
   point_analyser.cpp
   point_selection.cpp
   progress.cpp
+  resolution_audit.cpp
   run.cpp
   same_problem.cpp
   signals.cpp

@@ -1,55 +1,56 @@
 // Notices when a run that goes on should not be trusted.
 #pragma once
 
-#include <fmt/format.h>
-
-#include <cmath>
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "solvers/model.hpp"
+#include "bounds_audit.hpp"
+#include "resolution_audit.hpp"
 
 namespace whorl::app {
 
-/// Not collective, but the same on all ranks.
+/// Audits the resolution, the bounds and the energy budget. Its results are the same on all ranks.
 class Auditor {
  public:
-  explicit Auditor(const solvers::Model& model) : model_(model), raised_(model.audits.size() + 1) {}
+  Auditor(const Job& job, const fft::Plan& plan, solvers::Solver& solver,
+          const FormulaFindings& formulas);
+  Auditor(const Auditor&) = delete;
+  Auditor& operator=(const Auditor&) = delete;
 
-  /// To call after each step. Each doubt is raised only once.
-  std::vector<std::string> new_doubts(const solvers::Means& means) {
-    std::vector<std::string> doubts;
-    for (std::size_t i = 0; i < raised_.size(); ++i) {
-      if (raised_[i]) continue;
-      std::string doubt = i < model_.audits.size() ? model_.audits[i](means) : audit_budget(means);
-      raised_[i] = !doubt.empty();
-      if (raised_[i]) doubts.push_back(std::move(doubt));
-    }
-    return doubts;
-  }
+  /// Collective, for a run that starts afresh.
+  void start(Moment now, const solvers::InitialReport& initial);
+  /// Collective. Takes over what an earlier invocation had found by this moment, if it has left a
+  /// record, and returns those warnings.
+  std::vector<std::string> resume(Moment now, const std::optional<AuditRecord>& earlier);
+
+  /// Collective, after each step. Returns warnings, each only once. Throws OutOfBounds if a field
+  /// has clearly left its bounds.
+  std::vector<std::string> after_step(const Clock& clock, const solvers::Means& means);
+  /// The warnings that have waited for the end of the run.
+  std::vector<std::string> at_end() { return resolution_.at_end(solver_.means()); }
+
+  const AuditRecord& record() const { return record_; }
+  /// A line that says which fields are resolved.
+  std::string verdict() const;
+  /// To add to the report of a divergence: which fields were under-resolved long before it, if any.
+  std::string earlier_doubts(Moment now) const;
 
  private:
-  std::string audit_budget(const solvers::Means& means) {
-    constexpr double kOfTheTurnover = 0.02;
-    constexpr double kOfTheEnergy = 1e-3;  // for a flow that exchanges next to nothing
-    if (!model_.budget) return "";
-    unexplained_ += means["budget_residual"] * means["dt"];
-    turnover_ += means["budget_turnover"] * means["dt"];
-    slack_ += means["budget_slack"] * means["dt"];
-    const double energy = means[model_.budget->energy];
-    if (std::abs(unexplained_) <= kOfTheTurnover * turnover_ + kOfTheEnergy * energy + slack_)
-      return "";
-    return fmt::format(
-        "the energy budget does not close: {:.3g} is unexplained, where its terms have moved "
-        "{:.3g} and the energy is {:.3g}; take shorter steps",
-        unexplained_, turnover_, energy);
-  }
+  void begin(Moment now, const solvers::InitialReport& initial);
+  std::optional<std::string> audit_budget(const solvers::Means& means);
 
   const solvers::Model& model_;
-  std::vector<bool> raised_;  ///< for each of the model's audits, and then for the budget
+  solvers::Solver& solver_;
+  AuditRecord record_;
+  ResolutionAuditor resolution_;
+  BoundsAuditor bounds_;
+
+  bool budget_is_open_ = false;
   double unexplained_ = 0;
   double turnover_ = 0;
   double slack_ = 0;
+  double potential_loss_ = 0;  ///< before the step
 };
 
 }  // namespace whorl::app

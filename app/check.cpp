@@ -8,6 +8,7 @@
 #include "compute.hpp"
 #include "console.hpp"
 #include "disk_use.hpp"
+#include "formula_audit.hpp"
 #include "initial_file.hpp"
 #include "job.hpp"
 #include "machine.hpp"
@@ -186,7 +187,10 @@ void check(const CheckArguments& arguments, const fft::Communicator& world) {
   Job job = load_job(arguments.deck, std::nullopt, world);
   bool resumes = false;
   world.on_root([&] { resumes = !io::RunDirectory(job.directory).checkpoints().steps().empty(); });
-  if (job.settings.has("initial.from") && !world.any(resumes))
+  resumes = world.any(resumes);
+  std::ranges::copy(audit_formulas(job, resumes, world).warnings,
+                    std::back_inserter(job.model.warnings));
+  if (job.settings.has("initial.from") && !resumes)
     job.branch_at({InitialFile(job, world, Console(world), InitialFile::Use::check).moment()});
   const fft::Plan plan = plan_for(job, arguments.ranks.value_or(world.size()), world);
   if (!world.is_root()) return;

@@ -3,6 +3,7 @@
 
 #include "compute.hpp"
 #include "earlier_run.hpp"
+#include "formula_audit.hpp"
 #include "gpu_self_check.hpp"
 #include "initial_file.hpp"
 #include "planner.hpp"
@@ -18,9 +19,23 @@ fft::Plan plan_run(const Job& job, const std::optional<TimeLimit>& limit,
   return settle_plan(job.settings, step, world, console);
 }
 
-void start_afresh(const Job& job, solvers::Solver& solver, const Console& console) {
-  for (const std::string& warning : solver.start()) console.warn(warning);
-  for (const std::string& warning : job.model.warnings) console.warn(warning);
+std::vector<std::string> deck_warnings(const Job& job, const FormulaFindings& formulas,
+                                       const solvers::InitialReport& initial) {
+  std::vector<std::string> warnings = formulas.warnings;
+  for (const std::string& field : initial.mostly_lost) {
+    if (formulas.mostly_lost.contains("initial." + field)) continue;
+    warnings.push_back(fmt::format(
+        "little of 'initial.{}' is left after truncation to the retained modes and projection",
+        field));
+  }
+  warnings.insert(warnings.end(), initial.warnings.begin(), initial.warnings.end());
+  warnings.insert(warnings.end(), job.model.warnings.begin(), job.model.warnings.end());
+  return warnings;
+}
+
+std::optional<AuditRecord> earlier_audit(const Job& job, const fft::Communicator& world) {
+  const io::Path path = io::RunDirectory(job.directory).summary();
+  return audit_in(world.from_root([&] { return exists(path) ? io::read_file(path) : ""; }));
 }
 
 std::string farewell(const Job& job, Moment now, const std::string& stopped_by, bool overwrite,
@@ -46,6 +61,7 @@ ExitCode run_job(Job& job, const RunArguments& arguments, const Stopwatch& since
   EarlierRun earlier(job, arguments.overwrite, world, console);
   if (const std::optional<Moment> end = earlier.already_finished())
     return nothing_to_do("has already finished, at", *end);
+  const FormulaFindings formulas = audit_formulas(job, earlier.has_checkpoints(), world);
   // A run that has a checkpoint of its own no longer needs the file.
   std::optional<InitialFile> initial_file;
   if (job.settings.has("initial.from") && !earlier.has_checkpoints())
@@ -64,7 +80,11 @@ ExitCode run_job(Job& job, const RunArguments& arguments, const Stopwatch& since
   const SolverView view(job.model, plan, *solver, world);
   const std::optional<Clock> resumed = earlier.resume(view);
   if (initial_file) initial_file->load(view);
-  if (!resumed) start_afresh(job, *solver, console);
+  const solvers::InitialReport initial = resumed ? solvers::InitialReport{} : solver->start();
+  const std::vector<std::string> warnings = deck_warnings(job, formulas, initial);
+  for (const std::string& warning : warnings) {
+    if (!resumed) console.warn(warning);
+  }
   Clock clock = initial_file ? initial_file->inherit(view) : resumed.value_or(Clock(job.span));
   initial_file.reset();
   if (job.span.is_passed(clock.now()))
@@ -74,21 +94,31 @@ ExitCode run_job(Job& job, const RunArguments& arguments, const Stopwatch& since
     job.settings.fail("initial", fmt::format("the initial fields are too large: {}", *symptom));
   }
 
+  Summary summary(job, plan, world);
+  for (const std::string& warning : warnings) summary.record_warning(warning);
+  Auditor auditor(job, plan, *solver, formulas);
+  if (resumed) {
+    for (const std::string& warning : auditor.resume(clock.now(), earlier_audit(job, world)))
+      summary.record_warning(warning);
+  } else {
+    auditor.start(clock.now(), initial);
+  }
+
   std::optional<io::Catalyst> catalyst;
   if (job.catalyst)
     catalyst.emplace(job.catalyst->options, view.layout(),
                      io::RunDirectory(job.directory).extracts());
 
   earlier.take_over();
-  Summary summary(job, plan, world);
   summary.seconds_in("setup") = since_start.seconds();
   JobControl control(job, limit, since_start, world);
   const std::string stopped_by =
-      TimeLoop{job,     *solver, view,   catalyst ? &*catalyst : nullptr, clock, watchdog,
+      TimeLoop{job,     *solver, view,   catalyst ? &*catalyst : nullptr, clock, watchdog, auditor,
                control, summary, console}
           .run(resumed.has_value());
   if (const std::optional<Averages>& averages = summary.averages())
     console.say(describe(*averages));
+  console.say(auditor.verdict());
   const std::string last_words = farewell(job, clock.now(), stopped_by, arguments.overwrite,
                                           since_start.seconds(), summary.seconds_per_step());
   // An exit code that is not zero always comes with its reason.

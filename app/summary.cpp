@@ -20,6 +20,42 @@ Json as_json(const Averages& averages) {
   return json;
 }
 
+Json verdicts_of(const AuditRecord& audit) {
+  Json json = Json::object();
+  for (const FieldRecord& field : audit.fields) json[field.name] = field.resolved;
+  return json;
+}
+
+Json as_json(const AuditRecord& audit) {
+  Json json{{"start_time", audit.start_time}, {"fields", Json::object()}};
+  for (const FieldRecord& field : audit.fields) {
+    Json& entry = json["fields"][field.name];
+    entry = {{"peak_mean_square", field.peak_mean_square},
+             {"peak_variance", field.peak_variance},
+             {"peak_width", field.peak_width}};
+    if (const auto& range = field.initial_range)
+      entry["initial_range"] = {range->lowest, range->highest};
+    if (const auto& at = field.under_resolved_at)
+      entry["under_resolved"] = {
+          {"step", at->step}, {"time", at->time}, {"warning", field.warning}};
+  }
+  return json;
+}
+
+FieldRecord read_field_record(const std::string& name, const Json& entry) {
+  FieldRecord field{.name = name,
+                    .peak_mean_square = entry.at("peak_mean_square"),
+                    .peak_variance = entry.at("peak_variance"),
+                    .peak_width = entry.at("peak_width")};
+  if (const auto range = entry.find("initial_range"); range != entry.end())
+    field.initial_range = solvers::Interval{range->at(0), range->at(1)};
+  if (const auto found = entry.find("under_resolved"); found != entry.end()) {
+    field.under_resolved_at = Moment{found->at("step"), found->at("time")};
+    field.warning = found->at("warning").get<std::string>();
+  }
+  return field;
+}
+
 }  // namespace
 
 void Summary::record_step(double seconds) {
@@ -49,6 +85,8 @@ void Summary::write(std::string_view status, Moment now, const std::string& why)
                  {"version", WHORL_VERSION},
                  {"seconds_by_phase", phases_},
                  {"warnings", warnings_},
+                 {"resolved", verdicts_of(audit_)},
+                 {"audit", as_json(audit_)},
                  {"averages", averages_ ? as_json(*averages_) : Json()}};
     if (!why.empty()) summary[status == "stopped" ? "stopped_by" : "message"] = why;
     summary["deck"] = job_.deck_text();
@@ -59,6 +97,16 @@ void Summary::write(std::string_view status, Moment now, const std::string& why)
 
 std::optional<std::string> deck_in(const std::string& text) try {
   return Json::parse(text).at("deck").get<std::string>();
+} catch (const Json::exception&) {
+  return std::nullopt;
+}
+
+std::optional<AuditRecord> audit_in(const std::string& text) try {
+  const Json json = Json::parse(text).at("audit");
+  AuditRecord audit{.start_time = json.at("start_time")};
+  for (const auto& entry : json.at("fields").items())
+    audit.fields.push_back(read_field_record(entry.key(), entry.value()));
+  return audit;
 } catch (const Json::exception&) {
   return std::nullopt;
 }

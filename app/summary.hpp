@@ -6,12 +6,14 @@
 #include <string>
 #include <vector>
 
+#include "audit_record.hpp"
 #include "job.hpp"
 #include "time_averages.hpp"
 
 namespace whorl::app {
 
-/// The figures of this invocation; those of earlier ones are not carried over.
+/// The figures of this invocation; those of earlier ones are not carried over, but the audit's
+/// record is.
 class Summary {
  public:
   Summary(const Job& job, const fft::Plan& plan, const fft::Communicator& world)
@@ -23,6 +25,7 @@ class Summary {
   double& seconds_in(const std::string& phase) { return phases_[phase]; }
 
   void record_warning(const std::string& warning) { warnings_.push_back(warning); }
+  void record_audit(const AuditRecord& audit) { audit_ = audit; }
   /// Only the root's matter.
   void record_averages(std::optional<Averages> averages) { averages_ = std::move(averages); }
   const std::optional<Averages>& averages() const { return averages_; }
@@ -38,11 +41,14 @@ class Summary {
   std::size_t steps_ = 0;
   std::map<std::string, double> phases_;
   std::vector<std::string> warnings_;
+  AuditRecord audit_;
   std::optional<Averages> averages_;
 };
 
 /// The resolved deck, if `text` is a summary.
 std::optional<std::string> deck_in(const std::string& text);
+/// The audit's record, if `text` is a summary that has one.
+std::optional<AuditRecord> audit_in(const std::string& text);
 /// Where the run ended, if `text` is the summary of one that finished.
 std::optional<Moment> finished_at(const std::string& text);
 

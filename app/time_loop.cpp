@@ -4,7 +4,6 @@
 
 #include <utility>
 
-#include "auditor.hpp"
 #include "progress.hpp"
 
 namespace whorl::app {
@@ -14,9 +13,13 @@ std::string TimeLoop::run(bool resumed) {
   try {
     report("running");
     stopped_by = take_steps(resumed);
-  } catch (const Diverged& error) {
+  } catch (const OutOfBounds& error) {
     report_failure("diverged", error);
     throw;
+  } catch (const Diverged& error) {
+    const std::string cause = error.what() + auditor.earlier_doubts(clock.now());
+    report_failure("diverged", Diverged(cause));
+    throw Diverged(cause);
   } catch (const fft::TransportOverflow& overflow) {
     const std::string cause =
         fmt::format("the run stopped at {}: {}; use scaled_half, fixed16 or native",
@@ -58,7 +61,6 @@ std::string TimeLoop::take_steps(bool resumed) {
   if (!resumed && clock.finished()) save_if_asked(outputs, job.checkpoints.has_value());
 
   Progress progress(console, clock);
-  Auditor auditor(job.model);
   const solvers::Model::Statistic& shown = job.model.statistics.front();
   const auto warn_now = [&](const std::vector<std::string>& problems) {
     for (const std::string& problem : problems) {
@@ -71,7 +73,10 @@ std::string TimeLoop::take_steps(bool resumed) {
     const Moment before = clock.now();
     summary.record_step(std::exchange(head_start, 0) + take_step());
     const solvers::Means means = solver.means();
-    warn_now(auditor.new_doubts(means));
+    const std::vector<std::string> doubts = auditor.after_step(clock, means);
+    warn_now(doubts);
+    // A verdict must be on record before any checkpoint that follows it.
+    if (!doubts.empty()) report("running");
     warn_now(outputs.write(before, clock, means));
     const bool due =
         job.checkpoints && (clock.finished() || job.checkpoints->cadence.due(before, clock));
@@ -80,6 +85,7 @@ std::string TimeLoop::take_steps(bool resumed) {
     if (!clock.finished()) stopped_by = orders.stopped_by;
     if (orders.report && stopped_by.empty()) report("running");
   }
+  if (clock.finished()) warn_now(auditor.at_end());
   summary.record_averages(outputs.averages());
   return stopped_by;
 }
@@ -127,6 +133,7 @@ Orders TimeLoop::save_if_asked(Outputs& outputs, bool due) {
 void TimeLoop::report(std::string_view status, const std::string& why) {
   summary.seconds_in("plane_sweeps") = solver.seconds().planes;
   summary.seconds_in("column_sweeps") = solver.seconds().columns;
+  summary.record_audit(auditor.record());
   summary.write(status, clock.now(), why);
 }
 

@@ -1,6 +1,7 @@
 // Steps a run, once the state is in place and the directory is ours.
 #pragma once
 
+#include "auditor.hpp"
 #include "job_control.hpp"
 #include "outputs.hpp"
 #include "watchdog.hpp"
@@ -18,6 +19,7 @@ struct TimeLoop {
   io::Catalyst* catalyst;  ///< null unless the job asks for it
   Clock& clock;
   Watchdog& watchdog;
+  Auditor& auditor;
   JobControl& control;
   Summary& summary;
   const Console& console;

@@ -1,4 +1,5 @@
 add_library(whorl_solvers STATIC
+  src/bounds.cpp
   src/branch.cpp
   src/catalogue.cpp
   src/diffusion.cpp
@@ -10,6 +11,7 @@ add_library(whorl_solvers STATIC
   src/initial_flow.cpp
   src/initial_options.cpp
   src/initial_state.cpp
+  src/interval_arithmetic.cpp
   src/lattice.cpp
   src/media.cpp
   src/medium_options.cpp
@@ -33,6 +35,7 @@ whorl_kernel_sources(whorl_solvers flow
   src/magnetic.cpp
   src/mean_flow.cpp
   src/navier_stokes.cpp
+  src/potential_energy.cpp
   src/scalars.cpp
   src/smagorinsky.cpp)
 whorl_kernel_sources(whorl_solvers equation
@@ -41,6 +44,7 @@ whorl_kernel_sources(whorl_solvers equation
   src/elastic_waves.cpp
   src/program_loop.cpp
   src/reactions.cpp
+  src/resolution.cpp
   src/seismic_setup.cpp
   src/varying_diffusion.cpp)
 whorl_kernel_sources(whorl_solvers engine

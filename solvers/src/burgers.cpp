@@ -1,6 +1,8 @@
 // du/dt + u du/dx = L u on a line. Burgers's L is viscosity d2/dx2, and that of Kuramoto and
 // Sivashinsky is -d2/dx2 - d4/dx4.
+#include "bounds.hpp"
 #include "equations.hpp"
+#include "resolution.hpp"
 
 namespace whorl::solvers {
 namespace {
@@ -86,6 +88,8 @@ void build_burgers(options::Settings& settings, Model& model) {
   model.budget = {"energy", {}, {"dissipation"}};
   model.add_statistics({"budget_residual"});
   model.only_loses_energy = true;
+  audit_resolution(model.fields.front(), model).remedy = "raise the viscosity or grid.points";
+  model.bounds = maximum_principle({ScalarEquation{"u"}}, model.domain);
 }
 
 void build_flame(options::Settings& settings, Model& model) {
@@ -93,6 +97,9 @@ void build_flame(options::Settings& settings, Model& model) {
   model.slowest_decay = 4;  // keeps a step well within the time that the cells take to grow
   model.has_source = true;
   model.settling = {"energy"};
+  audit_resolution(model.fields.front(), model).largest_share = 0.06;
+  // The mean energy is 4% too high at a cutoff of 1.95, and 20 times too high at 1.3.
+  require_wavenumber(2, 2.5, "the flame's cells", model);
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 // dc/dt = mobility lap(c^3 - c - width^2 lap c): two phases, c = -1 and c = 1, that separate.
 #include "equations.hpp"
+#include "resolution.hpp"
 
 namespace whorl::solvers {
 namespace {
@@ -69,6 +70,7 @@ void build_cahn_hilliard(options::Settings& settings, Model& model) {
   model.add_statistics({"free_energy", "c_mean", "c_variance"});
   model.spectra.push_back({c, "c_variance", "c_", 1, false});
   model.distributions.push_back({"c", model.observable("c"), {0, 1}});
+  require_wavenumber(1.7 / width, 2.5 / width, "the interfaces", model);
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 
 #include "block.hpp"
 #include "equations.hpp"
+#include "resolution.hpp"
 #include "schemes.hpp"
 
 namespace whorl::solvers {
@@ -159,6 +160,8 @@ Model build_model(Settings& settings) {
   if (dealias == "phase_shift") model.shifts = Shifts::exact;
   if (dealias == "random_shift") model.shifts = Shifts::random;
   equations.build(settings, model);
+  add_potential_energy(settings, model);
+  complete_audits(model);
   if (model.carries_waves && model.scheme == "rk2")
     settings.fail("time.scheme", "rk2 amplifies every wave that nothing damps; use rk3 or rk4");
   if (model.is_implicit()) read_implicit(settings, model);

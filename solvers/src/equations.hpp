@@ -94,6 +94,9 @@ void add_scalars(options::Settings& settings, const std::optional<Field>& flow, 
 void add_reactions(const options::Settings& settings, Model& model);
 void add_varying_diffusion(options::Settings& settings, const Field& scalar, Model& model);
 
+// In potential_energy.cpp. Comes after all else that adds to the budget.
+void add_potential_energy(const options::Settings& settings, Model& model);
+
 // In particle_options.cpp.
 options::OptionTable particle_options();
 std::vector<ParticleGroup> read_particles(options::Settings& settings, const Domain& domain);

@@ -1,6 +1,4 @@
 // The volume means of a flow, and the scales of isotropic turbulence that follow from them.
-#include <fmt/format.h>
-
 #include <numbers>
 
 #include "flow.hpp"
@@ -99,17 +97,6 @@ class Scales {
   }
   double kmax_eta() const { return kmax_ * kolmogorov(); }
 
-  /// A smooth flow is resolved whatever its kmax eta, which is a measure of turbulence only.
-  std::string audit() const {
-    constexpr double kMostNearCutoff = 0.05;
-    const double share = ratio_or_zero(means_["enstrophy near cutoff"], means_["enstrophy"]);
-    if (kmax_eta() >= 1 || share < kMostNearCutoff) return "";
-    return fmt::format(
-        "the flow is under-resolved: kmax eta is {:.2f}, below 1, and {:.0f}% of the enstrophy is "
-        "in the highest fifth of the wavenumbers; raise the viscosity or the points",
-        std::floor(100 * kmax_eta()) / 100, 100 * share);
-  }
-
  private:
   const Fluid& fluid_;
   double kmax_;
@@ -117,6 +104,13 @@ class Scales {
   double variance_;  ///< of one component
   double small_scale_loss_;
 };
+
+/// From the flow's own means, so that the audit adds no work to a step.
+SpectralTail flow_tail(double kmax, const Means& means) {
+  const double tail = means["enstrophy near cutoff"];
+  return {2 * means["energy"], 2 * means["fluctuation energy"],
+          ratio_or_zero(2 * tail, kmax * kmax), ratio_or_zero(tail, means["enstrophy"])};
+}
 
 }  // namespace
 
@@ -142,7 +136,13 @@ void add_flow_statistics(const Fluid& fluid, const Field& velocity, Model& model
 
   model.spectra.push_back({velocity, "energy", "", 0.5, true});
   model.budget = {"energy", {"buoyancy_work"}, {"dissipation"}};
-  model.audits.emplace_back(from_scales(&Scales::audit));
+  model.audits.push_back(
+      {.field = velocity,
+       .tail = [kmax = model.domain.kmax()](const Means& means) { return flow_tail(kmax, means); },
+       .quantity = "enstrophy",
+       .largest_share = 0.05,
+       .remedy = "raise the viscosity or grid.points",
+       .kmax_eta = from_scales(&Scales::kmax_eta)});
   model.settling = {"energy", "dissipation"};
 }
 

@@ -28,7 +28,7 @@ template <Real T>
 Forcer<T>::Forcer(Workspace<T>& space)
     : space_(space),
       forcing_(space.model.forcing.value_or(Forcing{})),
-      budget_(space.model.budget.value_or(Model::Budget{})),
+      budget_(space.model.flow_budget),
       band_(space.model) {
   if (!space.model.forcing) return;
   Entries entries;

@@ -25,11 +25,12 @@ void add_value(Modes<T> modes, const Field& field, double factor, const ModeValu
     modes.add(field.first + c, narrow<T>(factor * value[c]));
 }
 
-/// Returns the sum of squares.
+/// Returns the sum of squares, and widens `range` to hold the samples.
 template <Real T>
 double sample(std::vector<options::Formula>& formulas, const Domain& domain,
-              const fft::PointTile<T>& tile) {
+              const fft::PointTile<T>& tile, Interval& range) {
   double squares = 0;
+  Interval seen = range;
   for (std::size_t c = 0; c < formulas.size(); ++c) {
     T* const values = tile.outputs + c * tile.stride;
     std::fill_n(values, tile.size(), T{0});
@@ -44,21 +45,24 @@ double sample(std::vector<options::Formula>& formulas, const Domain& domain,
       }
       values[i] = static_cast<T>(value);
       squares += value * value;
+      seen = {std::min(seen.lowest, value), std::max(seen.highest, value)};
     });
   }
+  range = seen;
   return squares;
 }
 
 /// Returns the mean square of a formula's samples, and otherwise zero.
 template <Real T>
-double add_pattern(Workspace<T>& space, const Field& field, const Pattern& pattern) {
+double add_pattern(Workspace<T>& space, const Field& field, const Pattern& pattern,
+                   Interval& range) {
   for (const Pattern::Mode& mode : pattern.modes) {
     if (const std::optional<fft::ModePlace> at = space.state->find(mode.number))
       add_value(InPack<T>{at->pack, at->lane}.in(space.state->column(at->column)), field, 1,
                 mode.value);
   }
   if (pattern.formulas.empty()) return 0;
-  const double given = sample_formulas(space, "initial." + field.name, pattern.formulas);
+  const double given = sample_formulas(space, "initial." + field.name, pattern.formulas, &range);
   space.sweep({.to_modes = field.components, .exact = true}, [&](const StretchTile<T>& tile) {
     for (int c = 0; c < field.components; ++c)
       std::copy_n(tile.arriving.field(c), tile.stretch.packs, tile.state.field(field.first + c));
@@ -105,13 +109,14 @@ double mean_square_of(Workspace<T>& space, const Field& field) {
 
 template <Real T>
 double sample_formulas(Workspace<T>& space, const std::string& key,
-                       const std::vector<std::string>& formulas) {
+                       const std::vector<std::string>& formulas, Interval* range) {
   const Domain& domain = space.model.domain;
   std::vector<std::vector<options::Formula>> by_thread(space.threads);
   for (std::vector<options::Formula>& parsed : by_thread) {
     for (const std::string& text : formulas) parsed.emplace_back(text, domain.dimensions());
   }
   Totals squares = Totals::of_sums({space.threads}, 1);
+  std::vector<Interval> ranges(space.threads, {HUGE_VAL, -HUGE_VAL});
   // Only a formula's own fault is the deck's.
   std::exception_ptr fault;
   space.communicator.together([&] {
@@ -119,7 +124,8 @@ double sample_formulas(Workspace<T>& space, const std::string& key,
       space.pipeline.sweep_planes(
           {.to_modes = static_cast<int>(formulas.size()), .exact = true},
           [&](const fft::PointTile<T>& tile) {
-            squares.tally().add(tile.thread, 0, sample(by_thread[tile.thread], domain, tile));
+            squares.tally().add(tile.thread, 0,
+                                sample(by_thread[tile.thread], domain, tile, ranges[tile.thread]));
           });
     } catch (const std::domain_error&) {
       fault = std::current_exception();
@@ -132,40 +138,46 @@ double sample_formulas(Workspace<T>& space, const std::string& key,
   } catch (const fft::CollectiveError& error) {
     throw BadValue(key, error.what());
   }
+  if (range != nullptr) {
+    *range = {space.communicator.min(std::ranges::min(ranges, {}, &Interval::lowest).lowest),
+              space.communicator.max(std::ranges::max(ranges, {}, &Interval::highest).highest)};
+  }
   return squares.take_sums(space.communicator).front() / domain.grid.total_points();
 }
 
 template <Real T>
-std::vector<std::string> add_initial_fields(Workspace<T>& space) {
+InitialReport add_initial_fields(Workspace<T>& space) {
+  InitialReport report;
   std::map<std::string, double> given;  // mean squares
   for (const Field& field : space.model.fields) given[field.name] = mean_square_of(space, field);
-  std::vector<std::string> warnings;
-  const auto warn_if_mostly_lost = [&](const Field& field) {
-    if (!(mean_square_of(space, field) < given[field.name] / 10)) return;
-    warnings.push_back(fmt::format(
-        "little of 'initial.{}' is left after truncation to the retained modes and projection",
-        field.name));
+  const auto note_if_mostly_lost = [&](const Field& field) {
+    if (mean_square_of(space, field) < given[field.name] / 10)
+      report.mostly_lost.push_back(field.name);
   };
   for (const auto& [field, pattern, random, noise, curl_of] : space.model.initial) {
-    given[field.name] += add_pattern(space, field, pattern);
+    const bool formulas_alone =
+        !pattern.formulas.empty() && given[field.name] == 0 && !random && !noise;
+    Interval range;
+    given[field.name] += add_pattern(space, field, pattern, range);
+    if (formulas_alone) report.ranges[field.name] = range;
     if (random) add_random(space, field, *random);
     if (noise) add_random(space, field, *noise);
     if (!curl_of) continue;
-    warn_if_mostly_lost(field);
-    std::ranges::copy(invert_curl(space, *curl_of), std::back_inserter(warnings));
+    note_if_mostly_lost(field);
+    std::ranges::copy(invert_curl(space, *curl_of), std::back_inserter(report.warnings));
   }
   space.sweep(
       {}, [&](const StretchTile<T>& tile) { constrain(space.model, tile.stretch, tile.state); });
-  for (const Field& field : space.model.fields) warn_if_mostly_lost(field);
+  for (const Field& field : space.model.fields) note_if_mostly_lost(field);
   impose_held_mean(space);
-  return warnings;
+  return report;
 }
 
 template double sample_formulas(Workspace<float>&, const std::string&,
-                                const std::vector<std::string>&);
+                                const std::vector<std::string>&, Interval*);
 template double sample_formulas(Workspace<double>&, const std::string&,
-                                const std::vector<std::string>&);
-template std::vector<std::string> add_initial_fields(Workspace<float>&);
-template std::vector<std::string> add_initial_fields(Workspace<double>&);
+                                const std::vector<std::string>&, Interval*);
+template InitialReport add_initial_fields(Workspace<float>&);
+template InitialReport add_initial_fields(Workspace<double>&);
 
 }  // namespace whorl::solvers

@@ -1,5 +1,6 @@
 // du/dt += B.grad b and db/dt = curl(u x B) + diffusivity lap b, with B = mean_field + b and div b
 // = 0.
+#include "resolution.hpp"
 #include "stress.hpp"
 
 namespace whorl::solvers {
@@ -83,6 +84,17 @@ struct MagneticMeans {
   }
 };
 
+/// The magnetic field passes its rounding errors on to the flow, as the mean field does to both.
+void audit_magnetic_field(const Field& b, double mean_field_squared, Model& model) {
+  model.audits.front().sources = [b, mean_field_squared](const Means& means) {
+    return mean_square(b, means) + mean_field_squared;
+  };
+  ResolutionAudit& audit = audit_resolution(b, model);
+  audit.largest_share = 0.1;
+  audit.remedy = "raise the magnetic diffusivity or grid.points";
+  audit.sources = [mean_field_squared](const Means& /*means*/) { return mean_field_squared; };
+}
+
 template <int D>
 void add_magnetic_in(const options::Settings& settings, const Field& velocity, Model& model) {
   const double diffusivity = settings.number("physics.magnetic.diffusivity");
@@ -109,6 +121,7 @@ void add_magnetic_in(const options::Settings& settings, const Field& velocity, M
   model.add_means(means, velocity, MagneticMeans<D>{diffusivity});
   model.add_statistics(means);
   model.spectra.push_back({b, "magnetic_energy", "magnetic_", 0.5, true});
+  audit_magnetic_field(b, field.mean.squared(), model);
   model.forecast = nullptr;
   model.budget->energy = "total_energy";
   model.budget->losses.emplace_back("magnetic_dissipation");

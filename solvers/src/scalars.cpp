@@ -3,8 +3,10 @@
 
 #include <cmath>
 
+#include "bounds.hpp"
 #include "equations.hpp"
 #include "options/formula.hpp"
+#include "resolution.hpp"
 
 namespace whorl::solvers {
 namespace {
@@ -73,10 +75,9 @@ struct Buoyancy {
   }
 };
 
-/// The mean, the variance, its dissipation, and how much of that is near the cutoff.
+/// The mean, the variance and its dissipation.
 struct VarianceBudget {
   double diffusivity;
-  NearCutoff near_cutoff;
 
   template <class T>
   WHORL_KERNEL void operator()(Wavevector<T> k, Modes<T> s, Values<double> sums) const {
@@ -85,7 +86,6 @@ struct VarianceBudget {
     sums[0] += (1 - unless_mean(k)) * mode.re;
     sums[1] += unless_mean(k) * norm(mode);
     sums[2] += loss;
-    sums[3] += near_cutoff(k) ? loss : 0;
   }
 };
 
@@ -107,14 +107,45 @@ struct Flux {
   }
 };
 
-std::string audit_resolution(const std::string& name, const Means& means) {
-  constexpr double kMostNearCutoff = 0.25;
-  const double share = ratio_or_zero(means[name + " near cutoff"], means[name + "_dissipation"]);
-  if (share < kMostNearCutoff) return "";
-  return fmt::format(
-      "{} is under-resolved: {:.0f}% of its dissipation is in the highest fifth of the "
-      "wavenumbers; raise its diffusivity or the points",
-      name, 100 * share);
+void audit_scalar(const options::Settings& settings, const Field& scalar, bool in_a_flow,
+                  Model& model) {
+  using Error = ResolutionAudit::Error;
+  const std::string key = "physics.scalars." + scalar.name;
+  const std::optional<double> diffusivity = uniform_value(settings, key + ".diffusivity");
+  const double contrast = read_vector(settings, key + ".mean_gradient", model.domain).squared() /
+                          std::pow(model.domain.shell_width(), 2);
+  ResolutionAudit& audit = audit_resolution(scalar, model);
+  audit.remedy = "raise its diffusivity or grid.points";
+  audit.sources = [contrast](const Means& /*means*/) { return contrast; };
+  if (in_a_flow) {
+    audit.largest_share = 0.25;  // a turbulent cascade fills the tail, yet its statistics hold
+  } else if (!diffusivity) {
+    // The gradient jumps wherever the medium does. Only a reaction can sharpen it elsewhere.
+    judge_by_variance(settings.has(key + ".reaction") ? 0.003 : 0.02, audit);
+  } else if (*diffusivity == 0 && model.aliased) {
+    audit.error = Error::none_between_points;
+  } else if (!settings.has(key + ".reaction")) {
+    audit.error = Error::none_between_modes;
+  }
+}
+
+/// The projection leaves rounding errors of a buoyancy that the pressure balances.
+void add_source_of_flow(const Field& scalar, double buoyancy, Model& model) {
+  const double factor = buoyancy / model.domain.shell_width();
+  auto& sources = model.audits.front().sources;
+  sources = [scalar, factor, others = sources](const Means& means) {
+    return factor * std::sqrt(mean_square(scalar, means)) + (others ? others(means) : 0);
+  };
+}
+
+void add_bounds(const options::Settings& settings, Model& model) {
+  std::vector<ScalarEquation> scalars;
+  for (const std::string& name : settings.names_in("physics.scalars")) {
+    const std::string key = "physics.scalars." + name;
+    scalars.push_back({name, settings.optional<std::string>(key + ".reaction").value_or(""),
+                       read_vector(settings, key + ".mean_gradient", model.domain).squared() > 0});
+  }
+  if (!model.is_linear()) model.bounds = maximum_principle(scalars, model.domain);
 }
 
 template <int D>
@@ -135,6 +166,7 @@ void add_to_flow(const options::Settings& settings, const Field& scalar, const F
   if (gradient.squared() > 0) model.add_coupling(flow, scalar, MeanGradient<D>{gradient});
   if (buoyancy.squared() > 0) {
     model.add_coupling(scalar, flow, Buoyancy<D>{buoyancy});
+    add_source_of_flow(scalar, std::sqrt(buoyancy.squared()), model);
     const double cells = std::sqrt(buoyancy.squared() * model.domain.inverse_spacing().squared());
     model.accelerations.push_back(peak_loop(Magnitude{transport.scalar, cells}));
     model.wave_frequency =
@@ -148,7 +180,6 @@ void add_to_flow(const options::Settings& settings, const Field& scalar, const F
   model.add_means(fluxes, flow, Flux<D>{scalar.first - flow.first, buoyancy});
   fluxes.resize(D);
   model.add_statistics(fluxes);
-  model.audits.emplace_back([name](const Means& means) { return audit_resolution(name, means); });
 }
 
 }  // namespace
@@ -192,10 +223,10 @@ void add_scalars(options::Settings& settings, const std::optional<Field>& flow, 
           fmt::format("'{}.diffusivity' must be a number from 0 up, not {:g}", key, diffusivity));
     const Field scalar = model.add_field(name, 1);
     model.add_rate(scalar, Laplacian{diffusivity});
-    std::vector<std::string> means{name + "_mean", name + "_variance", name + "_dissipation"};
+    const std::vector<std::string> means{name + "_mean", name + "_variance", name + "_dissipation"};
     model.add_statistics(means);
-    means.push_back(name + " near cutoff");
-    model.add_means(means, scalar, VarianceBudget{diffusivity, {model.domain.inverse_cutoff()}});
+    model.add_means(means, scalar, VarianceBudget{diffusivity});
+    audit_scalar(settings, scalar, flow.has_value(), model);
     model.spectra.push_back({scalar, name + "_variance", name + "_", 1, false});
     model.distributions.push_back({name, model.observables.back(), {0, 1}});
     if (flow)
@@ -203,6 +234,7 @@ void add_scalars(options::Settings& settings, const std::optional<Field>& flow, 
     if (varies) add_varying_diffusion(settings, scalar, model);
   }
   add_reactions(settings, model);
+  add_bounds(settings, model);
 }
 
 }  // namespace whorl::solvers

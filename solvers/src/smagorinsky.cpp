@@ -6,6 +6,7 @@
 
 #include "block.hpp"
 #include "gradient_flux.hpp"
+#include "resolution.hpp"
 #include "stress.hpp"
 
 namespace whorl::solvers {
@@ -96,7 +97,8 @@ void add_eddies_in(Block block, const Field& velocity, Model& model) {
   model.add_statistics({"subgrid_dissipation", kSmagorinskyConstant});
   model.budget->losses.emplace_back("subgrid_dissipation");
   model.budget->lags = kind == "dynamic";
-  model.audits.clear();  // such a flow is not meant to be resolved
+  audit_as_large_eddies(velocity, model);
+  model.bounds = nullptr;  // a filtered scalar overshoots
   model.forecast = nullptr;
 
   const int input = model.input(strain);
@@ -104,6 +106,7 @@ void add_eddies_in(Block block, const Field& velocity, Model& model) {
   const double prandtl = block.number("prandtl", 0.6);
   for (const std::string& name : block.settings().names_in("physics.scalars")) {
     const Field scalar = model.observable(name).source;
+    audit_as_large_eddies(scalar, model);
     model.add_nonlinear_term(
         scalar, GradientFlux<D, EddyViscosity<D>>{
                     {input, width / prandtl},

@@ -25,14 +25,14 @@ class SolverIn final : public Solver {
       particles_.emplace(space_.model, plan.decomposition(), communicator);
   }
 
-  std::vector<std::string> start() override {
+  InitialReport start() override {
     stepper_.forget_state();
-    std::vector<std::string> mostly_lost;
-    space_.on_host([&] { mostly_lost = add_initial_fields(space_); });
+    InitialReport report;
+    space_.on_host([&] { report = add_initial_fields(space_); });
     require_energy_to_amplify();
     if (particles_) particles_->seed();
     particles_know_the_flow_ = false;
-    return mostly_lost;
+    return report;
   }
 
   std::vector<double> memory() const override {

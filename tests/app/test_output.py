@@ -61,7 +61,8 @@ def test_snapshot_checkpoint_and_statistics_agree(whorl, precision, tolerance):
 
 
 def test_the_index_lists_every_snapshot(whorl):
-    whorl.run("output.snapshots.every_steps=4", "grid.length=[16*pi, 24*pi, 40*pi]")
+    box = ["grid.length=[16*pi, 24*pi, 40*pi]", "initial.velocity=[sin(y/12), 0, 0]"]
+    whorl.run("output.snapshots.every_steps=4", *box)
     grids = ET.parse(whorl.out / "snapshots.xdmf").findall("Domain/Grid/Grid")
     assert [float(grid.find("Time").get("Value")) for grid in grids] == [0, 0.04, 0.08, 0.1]
     for grid in grids:

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "fftcore/pipeline.hpp"
+#include "solvers/audits.hpp"
 #include "solvers/domain.hpp"
 #include "solvers/means.hpp"
 #include "solvers/parts.hpp"
@@ -70,6 +71,8 @@ struct Model {
     std::vector<std::string> gains;
     std::vector<std::string> losses;
     bool lags = false;  ///< whether a term keeps a coefficient from the start of each step
+
+    static constexpr const char* kPotentialLoss = "dissipation of the potential energy";
   };
   struct Spectrum {
     Field field;
@@ -203,9 +206,10 @@ struct Model {
   std::vector<ParticleGroup> particles{};  ///< carried by the first field
 
   std::optional<Budget> budget{};
+  Budget flow_budget{};  ///< the same without potential energy; constant_energy holds its energy
   bool only_loses_energy = false;
-  /// Each says what is amiss with a state, or nothing.
-  std::vector<std::function<std::string(const Means&)>> audits{};
+  std::vector<ResolutionAudit> audits{};  ///< one for each field, once the model is built
+  BoundsRule bounds{};                    ///< unset if no field can have any
   /// The positive statistics that must settle before time averages begin, beside each field's own.
   std::vector<std::string> settling{};
   std::vector<std::string> warnings{};  ///< about the deck

@@ -3,6 +3,7 @@
 
 #include <complex>
 #include <limits>
+#include <map>
 #include <memory>
 #include <span>
 #include <stdexcept>
@@ -93,6 +94,16 @@ struct ParticleTable {
   std::vector<double> values;
 };
 
+/// What Solver::start() has found.
+struct InitialReport {
+  /// The fields of which truncation and projection left under a tenth of the mean square.
+  std::vector<std::string> mostly_lost;
+  /// The range at the grid points, before truncation, of each field that is given by formulas
+  /// alone.
+  std::map<std::string, Interval> ranges;
+  std::vector<std::string> warnings;  ///< about what no velocity can have of a given vorticity
+};
+
 /// How many shells the spectra of this domain have at most, which should be within kMostShells.
 double count_shells(const Domain& domain);
 inline constexpr double kMostShells = 1 << 16;
@@ -107,10 +118,9 @@ class Solver {
                                         const fft::Communicator& communicator);
   virtual ~Solver() = default;
 
-  /// Adds the model's initial fields to whatever write_modes() has set, and projects them. Returns
-  /// warnings about what truncation and projection have removed.
-  /// Throws BadValue.
-  virtual std::vector<std::string> start() = 0;
+  /// Adds the model's initial fields to whatever write_modes() has set, and projects them. Throws
+  /// BadValue.
+  virtual InitialReport start() = 0;
   /// Not collective. With the modes, the particles, the time and the count of steps, this is all
   /// the state there is.
   virtual std::vector<double> memory() const = 0;
