@@ -6,7 +6,6 @@ add_library(whorl_app STATIC
   bounds_audit.cpp
   cadence.cpp
   check.cpp
-  clock.cpp
   command_line.cpp
   compute.cpp
   condition.cpp

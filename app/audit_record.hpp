@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "clock.hpp"
 #include "solvers/audits.hpp"
+#include "time_names.hpp"
 
 namespace whorl::app {
 

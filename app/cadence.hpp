@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "clock.hpp"
 #include "options/settings.hpp"
+#include "time_names.hpp"
 
 namespace whorl::app {
 

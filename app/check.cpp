@@ -128,10 +128,17 @@ std::string forecast_as_text(const Job& job) {
   return text + fmt::format(", or {} points", fmt::join(forecast->resolving_points, " x "));
 }
 
-std::string steps_as_text(const TimeSpan& span) {
+std::string steps_as_text(const Job& job) {
+  const TimeSpan& span = job.span;
   const std::string steps = count_of(Clock(span).steps_left(), "step");
   if (!span.cfl) return fmt::format("{} of {:g}", steps, span.dt);
-  return fmt::format("CFL {:g}; at unit speed, {} of {:.2g}", *span.cfl, steps, span.dt);
+  const std::string accuracy =
+      job.model.accuracy ? fmt::format("an error of {:g} a step", *job.model.accuracy) : "";
+  if (job.model.accuracy && job.model.speeds.empty())
+    return "as many steps as " + accuracy + " takes";
+  return fmt::format("{}CFL {:g}; at unit speed, {} of {:.2g}",
+                     accuracy.empty() ? "" : accuracy + ", and at most ", *span.cfl, steps,
+                     span.dt);
 }
 
 std::string as_json(const Job& job, const fft::Plan& plan, const Sizing& sizing) {
@@ -163,7 +170,7 @@ std::string as_text(const Job& job, const fft::Plan& plan, const Sizing& sizing)
       "  modes   up to {} ({})\n  time    {}{}\n  plan    {}\n  memory  about {}{}\n  output  "
       "{}\n  disk    {}",
       fmt::join(highest_modes(plan.grid()), ", "), job.settings.text("grid.dealias"),
-      steps_as_text(job.span), forecast_as_text(job), summarise_plan(plan),
+      steps_as_text(job), forecast_as_text(job), summarise_plan(plan),
       format_bytes(sizing.memory.total()),
       plan.on_gpu() ? "\n  device  about " + format_bytes(sizing.device.most()) + " for each rank"
                     : "",

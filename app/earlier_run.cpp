@@ -90,7 +90,8 @@ Clock EarlierRun::load(Index step, const SolverView& view) {
     view.solver().restore_particles(particles);
   }
   resumed_step_ = step;
-  return Clock(job_.span, header.now, header.dt == job_.span.dt ? header.origin : header.now);
+  return Clock(job_.span, header.now, header.dt == job_.span.dt ? header.origin : header.now,
+               header.step_history);
 }
 
 std::optional<Clock> EarlierRun::resume(const SolverView& view) {

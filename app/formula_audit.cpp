@@ -39,8 +39,8 @@ class FormulaAudit {
       names_.push_back(name);
     }
     for (const options::Setting& setting : job.settings.all()) {
-      if (std::holds_alternative<std::string>(setting.values.front()) &&
-          takes_spatial_formulas(setting.key))
+      if (takes_spatial_formulas(setting.key) &&
+          std::holds_alternative<std::string>(setting.values.front()))
         audit_key(setting.key);
     }
   }
@@ -118,7 +118,9 @@ class FormulaAudit {
           "the grid cannot hold {}: it varies too fast along {} for {} points, which alias it to "
           "another function; raise grid.points",
           subject.title(), names_[axis], points);
-      if (error.has_jump || subject.depends_on_state) {
+      // On fewer points, the jump of a plain ramp at the face gives as large an error.
+      constexpr Index kFewestToRefuse = 8;
+      if (error.has_jump || subject.depends_on_state || points < kFewestToRefuse) {
         findings.warnings.push_back(problem);
       } else {
         errors.emplace_back(subject.key, problem);

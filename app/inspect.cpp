@@ -2,13 +2,13 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "clock.hpp"
 #include "commands.hpp"
 #include "console.hpp"
 #include "inspection.hpp"
 #include "io/field_file.hpp"
 #include "io/run_directory.hpp"
 #include "options/deck_error.hpp"
+#include "time_names.hpp"
 
 namespace whorl::app {
 namespace {

@@ -93,7 +93,7 @@ void locate_scripts(Settings& settings, const io::Path& deck, const fft::Communi
   settings.set(scripts);
 }
 
-TimeSpan span_from_deck(Settings& settings, const solvers::Model& model) {
+TimeSpan span_from_deck(Settings& settings, solvers::Model& model) {
   const Moment start{0, settings.number("time.start")};
   if (settings.enabled("initial.keep_clock")) {
     // The defaults depend on the start, so only Job::branch_at() may write them back.

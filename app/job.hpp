@@ -4,12 +4,12 @@
 #include <optional>
 #include <string>
 
-#include "clock.hpp"
 #include "commands.hpp"
 #include "io/checkpoint.hpp"
 #include "options/settings.hpp"
 #include "output_requests.hpp"
 #include "solvers/model.hpp"
+#include "time_names.hpp"
 
 namespace whorl::app {
 

@@ -158,7 +158,7 @@ void Outputs::write_checkpoint(const Clock& clock) {
   if (!job_.model.particles.empty()) particles = view_.solver().particles();
   io::write_checkpoint(path, view_.layout(),
                        {clock.now(), clock.dt(), clock.origin(), job_.deck_text(),
-                        view_.solver().memory(), job_.branch},
+                        view_.solver().memory(), job_.branch, clock.history()},
                        view_.mode_fields(), view_.as_table(particles));
   particles = {};
   // MPI-IO can fail to write and not say so. Better to know before an old checkpoint goes.

@@ -96,8 +96,9 @@ Clock ParentRun::pass_on(const SolverView& view) const {
   if (!memory || !solver.resume(job_.span.start.step, *memory))
     throw io::DamagedCheckpoint(path_.string() + " is damaged: it lacks the state of the forcing");
   if (particles) solver.restore_particles(*particles);
-  return keeps_clock_ && header_.dt == job_.span.dt ? Clock(job_.span, header_.now, header_.origin)
-                                                    : Clock(job_.span);
+  if (!keeps_clock_) return Clock(job_.span);
+  return {job_.span, header_.now, header_.dt == job_.span.dt ? header_.origin : header_.now,
+          header_.step_history};
 }
 
 }  // namespace whorl::app

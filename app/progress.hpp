@@ -1,9 +1,9 @@
 // Tells the user how far the run has come.
 #pragma once
 
-#include "clock.hpp"
 #include "console.hpp"
 #include "stopwatch.hpp"
+#include "time_names.hpp"
 
 namespace whorl::app {
 

@@ -38,6 +38,13 @@ std::optional<AuditRecord> earlier_audit(const Job& job, const fft::Communicator
   return audit_in(world.from_root([&] { return exists(path) ? io::read_file(path) : ""; }));
 }
 
+std::string describe_steps(const solvers::TimeIntegrator& integrator) {
+  const Index rejected = integrator.rejected_steps();
+  return fmt::format("The largest estimated error of a step was {:.1e} of its field{}.",
+                     integrator.largest_error(),
+                     rejected == 0 ? "" : fmt::format("; rejected steps: {}", rejected));
+}
+
 std::string farewell(const Job& job, Moment now, const std::string& stopped_by, bool overwrite,
                      double seconds, std::optional<double> per_step) {
   const std::string progress =
@@ -89,6 +96,7 @@ ExitCode run_job(Job& job, const RunArguments& arguments, const Stopwatch& since
   initial_file.reset();
   if (job.span.is_passed(clock.now()))
     return nothing_to_do("is already beyond this end, at", clock.now());
+  solvers::TimeIntegrator integrator(job.model, plan, *solver, clock);
   Watchdog watchdog(job.model, solver->means());
   if (const auto symptom = watchdog.symptom(solver->means())) {
     job.settings.fail("initial", fmt::format("the initial fields are too large: {}", *symptom));
@@ -113,12 +121,14 @@ ExitCode run_job(Job& job, const RunArguments& arguments, const Stopwatch& since
   summary.seconds_in("setup") = since_start.seconds();
   JobControl control(job, limit, since_start, world);
   const std::string stopped_by =
-      TimeLoop{job,     *solver, view,   catalyst ? &*catalyst : nullptr, clock, watchdog, auditor,
-               control, summary, console}
+      TimeLoop{job,     *solver,    view,     catalyst ? &*catalyst : nullptr,
+               clock,   integrator, watchdog, auditor,
+               control, summary,    console}
           .run(resumed.has_value());
   if (const std::optional<Averages>& averages = summary.averages())
     console.say(describe(*averages));
   console.say(auditor.verdict());
+  if (!job.model.is_linear()) console.say(describe_steps(integrator));
   const std::string last_words = farewell(job, clock.now(), stopped_by, arguments.overwrite,
                                           since_start.seconds(), summary.seconds_per_step());
   // An exit code that is not zero always comes with its reason.

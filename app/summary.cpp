@@ -6,6 +6,7 @@
 #include "compute.hpp"
 #include "io/run_directory.hpp"
 #include "machine.hpp"
+#include "solvers/solver.hpp"
 
 namespace whorl::app {
 
@@ -79,6 +80,9 @@ void Summary::write(std::string_view status, Moment now, const std::string& why)
                  {"step", now.step},
                  {"time", now.time},
                  {"seconds_per_step", median ? Json(*median) : Json()},
+                 {"stages_per_step", solvers::stages_per_step(job_.model)},
+                 {"rejected_steps", rejected_steps_},
+                 {"largest_step_error", largest_error_},
                  {"peak_memory_bytes", static_cast<std::uint64_t>(memory)},
                  {"ranks", world_.size()},
                  {"plan", describe_plan(job_.settings, plan_)},

@@ -13,13 +13,18 @@
 namespace whorl::app {
 
 /// The figures of this invocation; those of earlier ones are not carried over, but the audit's
-/// record is.
+/// record and the errors of the steps are.
 class Summary {
  public:
   Summary(const Job& job, const fft::Plan& plan, const fft::Communicator& world)
       : job_(job), plan_(plan), world_(world) {}
 
   void record_step(double seconds);
+  /// Of the whole run.
+  void record_steps(Index rejected, double largest_error) {
+    rejected_steps_ = rejected;
+    largest_error_ = largest_error;
+  }
   /// The median of the recent steps, if there were any.
   std::optional<double> seconds_per_step() const;
   double& seconds_in(const std::string& phase) { return phases_[phase]; }
@@ -39,6 +44,8 @@ class Summary {
   fft::Communicator world_;
   std::vector<double> recent_steps_;
   std::size_t steps_ = 0;
+  Index rejected_steps_ = 0;
+  double largest_error_ = 0;
   std::map<std::string, double> phases_;
   std::vector<std::string> warnings_;
   AuditRecord audit_;

@@ -22,7 +22,7 @@ std::string TimeLoop::run(bool resumed) {
     throw Diverged(cause);
   } catch (const fft::TransportOverflow& overflow) {
     const std::string cause =
-        fmt::format("the run stopped at {}: {}; use scaled_half, fixed16 or native",
+        fmt::format("the run stopped after {}: {}; use scaled_half, fixed16 or native",
                     describe(clock.now()), overflow.what());
     report_failure("diverged", Diverged(cause));
     throw Diverged(cause);
@@ -47,14 +47,14 @@ std::string TimeLoop::run(bool resumed) {
 std::string TimeLoop::take_steps(bool resumed) {
   Outputs outputs(job, view, catalyst, summary, resumed ? clock.now().step : -1);
   const Stopwatch first_sweeps;
-  solver.set_time(clock.now().time);
   const solvers::Pace pace = solver.pace();
   double head_start = first_sweeps.seconds();
-  if (const auto warning = watchdog.judge_first_step(clock, pace)) warn(*warning);
+  if (const auto warning = watchdog.judge_first_step(clock, pace, integrator.next_dt()))
+    warn(*warning);
   // A run that resumes at its end may lack the output of its last step.
   if (!resumed || clock.finished()) {
     solvers::Means means = solver.means();
-    means.set("dt", job.span.cfl ? clock.next(pace.fastest()).dt : job.span.dt);
+    means.set("dt", job.span.cfl ? integrator.next_dt() : job.span.dt);
     means.set("cfl", means["dt"] * pace.courant);
     for (const std::string& problem : outputs.write(std::nullopt, clock, means)) warn(problem);
   }
@@ -74,6 +74,7 @@ std::string TimeLoop::take_steps(bool resumed) {
     summary.record_step(std::exchange(head_start, 0) + take_step());
     const solvers::Means means = solver.means();
     const std::vector<std::string> doubts = auditor.after_step(clock, means);
+    warn_now(watchdog.doubts_about_step(clock, integrator));
     warn_now(doubts);
     // A verdict must be on record before any checkpoint that follows it.
     if (!doubts.empty()) report("running");
@@ -93,22 +94,22 @@ std::string TimeLoop::take_steps(bool resumed) {
 /// Returns the seconds that it took.
 double TimeLoop::take_step() {
   const Stopwatch watch;
-  const double before = clock.now().time;
-  const solvers::Pace pace = solver.pace();
-  const double dt = clock.advance(pace.fastest());
+  const Moment before = clock.now();
+  solvers::Pace pace;
   try {
-    solver.step(dt);
+    pace = integrator.step();
   } catch (const solvers::StepFailed& failure) {
-    throw Diverged(fmt::format("the run stopped at {}: {}", describe(clock.now()), failure.what()));
+    throw Diverged(fmt::format("the run stopped after {}: {}", describe(before), failure.what()));
   }
-  solver.set_time(clock.now().time);
   const double seconds = watch.seconds();
   std::optional<std::string> symptom = watchdog.symptom(solver.means());
-  if (!symptom && job.span.cfl && !(clock.now().time > before))
+  if (const auto field = integrator.unstable_field(); field && !symptom)
+    symptom = *field + " keeps growing, and the error of each step is about as large as the field";
+  if (!symptom && job.span.cfl && !(clock.now().time > before.time))
     symptom = "the step has shrunk to nothing";
   if (!symptom) return seconds;
   throw Diverged(fmt::format("the solution diverged at {}: {}; {}", describe(clock.now()), *symptom,
-                             watchdog.likely_cause(pace, dt)));
+                             watchdog.likely_cause(pace, solver.means()["dt"])));
 }
 
 void TimeLoop::warn(const std::string& warning) {
@@ -134,6 +135,7 @@ void TimeLoop::report(std::string_view status, const std::string& why) {
   summary.seconds_in("plane_sweeps") = solver.seconds().planes;
   summary.seconds_in("column_sweeps") = solver.seconds().columns;
   summary.record_audit(auditor.record());
+  summary.record_steps(integrator.rejected_steps(), integrator.largest_error());
   summary.write(status, clock.now(), why);
 }
 

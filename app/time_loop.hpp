@@ -17,7 +17,8 @@ struct TimeLoop {
   solvers::Solver& solver;
   const SolverView& view;
   io::Catalyst* catalyst;  ///< null unless the job asks for it
-  Clock& clock;
+  const Clock& clock;
+  solvers::TimeIntegrator& integrator;
   Watchdog& watchdog;
   Auditor& auditor;
   JobControl& control;

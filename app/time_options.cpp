@@ -16,10 +16,14 @@ bool is_output_period(const std::string& key) {
   return key.starts_with("output.") && key.ends_with(".every");
 }
 
+bool is_number(const Settings& settings, const std::string& key) {
+  return std::holds_alternative<double>(settings.find(key)->values.front());
+}
+
 // Either way of choosing the step, given with --set, replaces the other in the deck.
 void keep_one_rule(Settings& settings) {
-  for (const std::string key : {"time.cfl", "time.max_dt"}) {
-    if (!settings.has("time.dt") || !settings.has(key)) continue;
+  for (const std::string key : {"time.accuracy", "time.cfl", "time.max_dt"}) {
+    if (!settings.has("time.dt") || !settings.has(key) || !is_number(settings, key)) continue;
     const bool fixed_wins = settings.find("time.dt")->is_from_command_line();
     if (fixed_wins == settings.find(key)->is_from_command_line())
       settings.fail(
@@ -27,15 +31,22 @@ void keep_one_rule(Settings& settings) {
           fmt::format("'time.dt' fixes the step, so '{}' has no meaning; remove one of them", key));
     settings.erase(fixed_wins ? key : "time.dt");
   }
+  if (settings.has("time.dt")) settings.erase("time.accuracy");
 }
 
-// A linear model is exact for any step, which then only sets how often it is looked at.
-void limit_linear_steps(Settings& settings, double start) {
+// The peak speed of a turbulent flow is rare and brief, so the schemes of fourth order are stable
+// in it beyond the limit of a uniform flow. Error control catches the flows where they are not.
+double default_cfl(const solvers::Model& model) {
+  if (model.scheme == "rk2") return 0.4;
+  if (!model.accuracy || model.scheme == "rk3" || model.is_implicit()) return 0.8;
+  return model.constraints.empty() ? 1.2 : 1.9;
+}
+
+// Where neither an error nor a speed limits the step, it only sets how often the state is looked
+// at.
+void limit_steps_to_rows(Settings& settings, double start) {
   constexpr double kRows = 100;
-  if (settings.has("time.max_dt")) return;
-  if (!settings.has("time.end"))
-    settings.fail("time", fmt::format("nothing limits a step of {}; give 'time.dt' or 'time.end'",
-                                      settings.text("physics.model")));
+  if (settings.has("time.max_dt") || !settings.has("time.end")) return;
   if (const double dt = (settings.number("time.end") - start) / kRows; dt > 0)
     settings.set({"time.max_dt", {dt}});
 }
@@ -44,18 +55,26 @@ void limit_linear_steps(Settings& settings, double start) {
 
 options::OptionTable time_options() {
   return {
+      {.key = "time.accuracy",
+       .bounds = {0, 0.1, true},
+       .words = {"false", "off"},
+       .help = "The error that each step aims for, relative to each field: by default 3e-4. A step "
+               "with more than twice as much is taken again. With false, time.cfl alone sets the "
+               "step."},
       {.key = "time.dt",
        .bounds = kPositive,
-       .help = "A fixed time step. Only the last step is trimmed, to land on time.end."},
+       .help = "A fixed time step, in place of time.accuracy. Only the last step is trimmed, to "
+               "land on time.end."},
       {.key = "time.cfl",
        .bounds = kPositive,
-       .help = "In place of time.dt, the CFL number that each step is fitted to: by default 0.8, "
-               "or 0.4 for rk2. Steps are trimmed to land on output times."},
+       .help =
+           "The highest CFL number of a step. By default it is 0.4 for rk2, and 0.8 for rk3, for "
+           "implicit, or without time.accuracy. Otherwise it is 1.9 in a flow and 1.2 in other "
+           "models."},
       {.key = "time.max_dt",
        .bounds = kPositive,
-       .help = "The longest step under time.cfl. For a linear model or the implicit scheme, by "
-               "default a hundredth of "
-               "the run."},
+       .help = "The longest step. For a model that is exact with any step, it is by default a "
+               "hundredth of the run."},
       {.key = "time.start",
        .fallback = "0",
        .help = "The simulated time at step 0. Under initial.keep_clock the run has the clock of "
@@ -68,7 +87,7 @@ options::OptionTable time_options() {
   };
 }
 
-TimeSpan read_span(Settings& settings, const solvers::Model& model, Moment start) {
+TimeSpan read_span(Settings& settings, solvers::Model& model, Moment start) {
   if (!settings.has("time.end") && !settings.has("time.steps"))
     settings.fail("time", "the run needs an end; give 'time.end', 'time.steps' or both");
   keep_one_rule(settings);
@@ -83,20 +102,32 @@ TimeSpan read_span(Settings& settings, const solvers::Model& model, Moment start
   }
   if (settings.has("time.dt")) return span;
 
-  if (!settings.has("time.cfl")) settings.set({"time.cfl", {model.scheme == "rk2" ? 0.4 : 0.8}});
-  if (model.is_linear() || (model.is_implicit() && model.speeds.empty()))
-    limit_linear_steps(settings, start.time);
-  if (!model.is_linear() && model.speeds.empty() && !settings.has("time.max_dt"))
-    settings.fail("time",
-                  "no speed sets the step of these equations; give 'time.dt' or 'time.max_dt'");
-  const double cfl = settings.number("time.cfl");
+  if (!settings.has("time.accuracy"))
+    settings.set({"time.accuracy", {solvers::Model::kDefaultAccuracy}});
+  if (!is_number(settings, "time.accuracy")) {
+    settings.set({"time.accuracy", {std::string("false")}});
+  } else if (!model.is_linear()) {
+    model.accuracy = settings.number("time.accuracy");
+  }
+  const bool has_no_limit = !model.accuracy && model.speeds.empty();
+  if (has_no_limit && (model.is_linear() || model.is_implicit()))
+    limit_steps_to_rows(settings, start.time);
+  if (has_no_limit && !model.is_linear() && !settings.has("time.max_dt")) {
+    settings.fail("time.accuracy",
+                  "this model has no CFL condition, so without 'time.accuracy' it needs 'time.dt' "
+                  "or 'time.max_dt'");
+  }
+  // The default is not written to the deck, where it would outlast a change of scheme or accuracy.
+  const double cfl = settings.optional<double>("time.cfl").value_or(default_cfl(model));
   span.cfl = cfl;
   span.max_dt = settings.optional<double>("time.max_dt");
   const solvers::Vector<double> cells = model.domain.inverse_spacing();
   const double at_unit_speed =
       model.speeds.empty() ? 0 : cells.x + cells.y + cells.z + model.wave_frequency;
-  span.dt = std::min(at_unit_speed > 0 ? cfl / at_unit_speed : span.max_dt.value_or(1),
-                     span.max_dt.value_or(HUGE_VAL));
+  const double whole_run = span.end && *span.end > start.time ? *span.end - start.time : 100;
+  span.dt =
+      std::min(at_unit_speed > 0 ? cfl / at_unit_speed : span.max_dt.value_or(whole_run / 100),
+               span.max_dt.value_or(HUGE_VAL));
   for (const options::Setting& setting : settings.all()) {
     if (!is_output_period(setting.key)) continue;
     span.periods.push_back(settings.number(setting.key));
@@ -118,10 +149,11 @@ void require_end_after_start(const Settings& settings, const TimeSpan& span) {
 }
 
 std::string key_that_changes_steps(const Settings& a, const Settings& b, bool trimming) {
-  std::vector<std::string> keys{"time.dt", "time.cfl", "time.max_dt", "time.scheme"};
+  std::vector<std::string> keys{"time.dt", "time.accuracy", "time.cfl", "time.max_dt",
+                                "time.scheme"};
   for (const Settings* settings : {&a, &b}) {
     for (const options::Setting& setting : settings->all()) {
-      if (trimming && a.has("time.cfl") &&
+      if (trimming && !a.has("time.dt") &&
           (setting.key == "time.end" || is_output_period(setting.key)))
         keys.push_back(setting.key);
     }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace whorl::app {
 
@@ -42,13 +43,19 @@ std::optional<std::string> Watchdog::symptom(const solvers::Means& means) {
   return std::nullopt;
 }
 
-std::optional<std::string> Watchdog::judge_first_step(const Clock& clock,
-                                                      const solvers::Pace& pace) {
+std::optional<std::string> Watchdog::judge_first_step(const Clock& clock, const solvers::Pace& pace,
+                                                      double dt) {
+  if (model_.accuracy) {
+    likely_cause_ =
+        "the steps met time.accuracy, so the grid may be too coarse, or the equations may have no "
+        "solution beyond this time";
+    return std::nullopt;
+  }
   const std::optional<double> cfl = clock.span().cfl;
   const std::string setting =
       cfl ? fmt::format("time.cfl = {:g}", *cfl) : fmt::format("time.dt = {:g}", clock.dt());
   const double limit = pace.stable_dt * (cfl ? pace.courant : 1);
-  const bool too_long = (cfl ? clock.next(pace.fastest()).dt : clock.dt()) > pace.stable_dt;
+  const bool too_long = (cfl ? dt : clock.dt()) > pace.stable_dt;
   likely_cause_ =
       (cfl && model_.speeds.empty() ? "time.max_dt" : setting) + " is probably too large";
   if (std::isfinite(limit)) {
@@ -60,6 +67,26 @@ std::optional<std::string> Watchdog::judge_first_step(const Clock& clock,
   return fmt::format("{} is above this flow's CFL limit of about {:.2g}", setting, limit);
 }
 
+std::vector<std::string> Watchdog::doubts_about_step(const Clock& clock,
+                                                     const solvers::TimeIntegrator& integrator) {
+  // The estimate is that of a scheme of lower order, and one step can meet a jump in a source.
+  constexpr double kDoubtfulError = 0.02;
+  constexpr int kDoubtfulSteps = 2;
+  const char* const remedy =
+      clock.span().cfl ? "remove 'accuracy: false'" : "remove time.dt, or shorten it";
+  std::vector<std::string> doubts;
+  const solvers::RelativeError& error = integrator.last_error();
+  if (!model_.accuracy && error.value > kDoubtfulError && !error.from_nothing &&
+      ++inaccurate_steps_ == kDoubtfulSteps) {
+    doubts.push_back(
+        fmt::format("the step is too long: its error in {} is estimated at {:.0f}%; {}",
+                    error.field, 100 * error.value, remedy));
+  }
+  if (const auto& key = integrator.missed_source(); key && !std::exchange(has_missed_source_, true))
+    doubts.push_back(fmt::format("'{}' changes too fast for the step to see it; {}", *key, remedy));
+  return doubts;
+}
+
 std::string Watchdog::likely_cause(const solvers::Pace& pace, double dt) const {
   if (-pace.feedback > 10 * pace.courant || -pace.feedback * dt > 1) {
     return "something else feeds the flow, and constant_energy has drained its band to make up for "
@@ -68,7 +95,7 @@ std::string Watchdog::likely_cause(const solvers::Pace& pace, double dt) const {
   if (pace.feedback * dt > 1) {
     return fmt::format(
         "the forced band is so weak that its energy doubles in {:.2g}; start from a stronger flow, "
-        "or use time.cfl in place of time.dt",
+        "or remove time.dt",
         1 / pace.feedback);
   }
   return likely_cause_;

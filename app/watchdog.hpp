@@ -4,9 +4,10 @@
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
-#include "clock.hpp"
-#include "solvers/solver.hpp"
+#include "solvers/time_integrator.hpp"
+#include "time_names.hpp"
 
 namespace whorl::app {
 
@@ -26,7 +27,11 @@ class Watchdog {
   std::optional<std::string> symptom(const solvers::Means& means);
 
   /// Notes the first step, and gives a warning if it looks too long.
-  std::optional<std::string> judge_first_step(const Clock& clock, const solvers::Pace& pace);
+  std::optional<std::string> judge_first_step(const Clock& clock, const solvers::Pace& pace,
+                                              double dt);
+  /// Warnings about the last step, if no accuracy chose it. Each kind is given once.
+  std::vector<std::string> doubts_about_step(const Clock& clock,
+                                             const solvers::TimeIntegrator& integrator);
   /// Of a divergence in a step of `dt` that began at this pace.
   std::string likely_cause(const solvers::Pace& pace, double dt) const;
 
@@ -35,6 +40,8 @@ class Watchdog {
   double first_energy_;
   double lowest_energy_;
   std::string likely_cause_;
+  int inaccurate_steps_ = 0;
+  bool has_missed_source_ = false;
 };
 
 }  // namespace whorl::app

@@ -2,9 +2,11 @@ add_library(whorl_solvers STATIC
   src/bounds.cpp
   src/branch.cpp
   src/catalogue.cpp
+  src/clock.cpp
   src/diffusion.cpp
   src/domain.cpp
   src/draws.cpp
+  src/error_norm.cpp
   src/forcer.cpp
   src/forcing_options.cpp
   src/forecast.cpp
@@ -23,9 +25,11 @@ add_library(whorl_solvers STATIC
   src/probe.cpp
   src/program.cpp
   src/random_options.cpp
+  src/reaction_scales.cpp
   src/single_range.cpp
   src/solver.cpp
   src/stepper.cpp
+  src/time_integrator.cpp
   src/workspace.cpp)
 whorl_kernel_sources(whorl_solvers flow
   src/advection.cpp

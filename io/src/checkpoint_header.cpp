@@ -33,7 +33,7 @@ std::string branch_bytes(const CheckpointHeader& header) {
 
 std::uint64_t checksum(const CheckpointHeader& header) {
   return checksum_of_bytes(leading_bytes(header) + bytes_of<double>(header.memory) +
-                           branch_bytes(header));
+                           branch_bytes(header) + bytes_of<double>(header.step_history));
 }
 
 // They follow from their count, and so need no checksum.
@@ -64,6 +64,7 @@ void write_checkpoint_header(hid_t file, const Layout& layout, const CheckpointH
   hdf5::write_attribute(file, "checksum", checksum(header));
   hdf5::write_text(file, "deck", header.deck);
   if (!header.memory.empty()) hdf5::write_vector(file, "memory", header.memory);
+  if (!header.step_history.empty()) hdf5::write_vector(file, "step_history", header.step_history);
   for (int axis = 0; axis < layout.grid.dimensions(); ++axis) {
     std::vector<Index> numbers(layout.grid.modes(axis));
     for (Index i = 0; i < std::ssize(numbers); ++i) numbers[i] = layout.grid.mode_number(axis, i);
@@ -80,6 +81,8 @@ CheckpointHeader read_checkpoint_header(hid_t file) {
        hdf5::read_attribute<double>(file, "origin_time")},
       hdf5::read_text(file, "deck")};
   if (H5Lexists(file, "memory", H5P_DEFAULT) > 0) header.memory = hdf5::read_vector(file, "memory");
+  if (H5Lexists(file, "step_history", H5P_DEFAULT) > 0)
+    header.step_history = hdf5::read_vector(file, "step_history");
   if (const auto stream = hdf5::find_attribute<std::uint64_t>(file, "force_stream")) {
     header.branch = {{hdf5::read_attribute<Index>(file, "branch_step"),
                       hdf5::read_attribute<double>(file, "branch_time")},
@@ -93,12 +96,14 @@ CheckpointHeader read_checkpoint_header(hid_t file) {
 
 CheckpointHeader broadcast(const CheckpointHeader& on_root, const fft::Communicator& communicator) {
   const std::string leading = communicator.broadcast(leading_bytes(on_root));
-  const std::string memory = communicator.broadcast(bytes_of<double>(on_root.memory));
   HeaderNumbers numbers{};
   leading.copy(reinterpret_cast<char*>(&numbers), sizeof(numbers));
   CheckpointHeader header{numbers.now, numbers.dt, numbers.origin, leading.substr(sizeof(numbers))};
-  header.memory.resize(memory.size() / sizeof(double));
-  std::ranges::copy(memory, reinterpret_cast<char*>(header.memory.data()));
+  for (const auto member : {&CheckpointHeader::memory, &CheckpointHeader::step_history}) {
+    const std::string bytes = communicator.broadcast(bytes_of<double>(on_root.*member));
+    (header.*member).resize(bytes.size() / sizeof(double));
+    std::ranges::copy(bytes, reinterpret_cast<char*>((header.*member).data()));
+  }
   std::ranges::copy(communicator.broadcast(branch_bytes(on_root)),
                     reinterpret_cast<char*>(&header.branch));
   return header;

@@ -125,11 +125,12 @@ options::OptionTable model_options() {
       {.key = "time.scheme",
        .type = Type::word,
        .words = scheme_names,
-       .fallback = "rk4",
-       .help = "Runge-Kutta of that order with an integrating factor, or exponential time "
-               "differencing of fourth order. Viscosity, drag and diffusion are exact in "
-               "all. rk3 and rk2 store the state only once. implicit is of second order, and takes "
-               "long steps in a varying medium."});
+       .fallback = "etdrk4",
+       .help =
+           "Exponential time differencing of fourth order, or Runge-Kutta of that order with an "
+           "integrating factor. Viscosity, drag and diffusion are exact in "
+           "all. rk3 and rk2 store the state only once. implicit is of second order, and takes "
+           "long steps in a varying medium."});
   table.push_back(
       {.key = "time.tolerance",
        .bounds = {0, 1, true},
@@ -163,7 +164,7 @@ Model build_model(Settings& settings) {
   add_potential_energy(settings, model);
   complete_audits(model);
   if (model.carries_waves && model.scheme == "rk2")
-    settings.fail("time.scheme", "rk2 amplifies every wave that nothing damps; use rk3 or rk4");
+    settings.fail("time.scheme", "rk2 amplifies every wave that nothing damps; use another scheme");
   if (model.is_implicit()) read_implicit(settings, model);
   if (model.shifts != Shifts::none && !model.media.empty()) {
     settings.fail("grid.dealias",

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <initializer_list>
+#include <numbers>
 
 namespace whorl::solvers {
 namespace {
@@ -30,6 +31,18 @@ Interval at_corners(Operation operation, Interval a, Interval b) {
   const auto at = [&](double p, double q) { return perform(operation, p, q, 0.0); };
   return hull({at(a.lowest, b.lowest), at(a.lowest, b.highest), at(a.highest, b.lowest),
                at(a.highest, b.highest)});
+}
+
+/// The sine or the cosine.
+Interval wave(Operation operation, Interval a) {
+  constexpr double kTurn = 2 * std::numbers::pi;
+  if (!(a.width() < kTurn)) return {-1, 1};
+  const double crest = operation == Operation::sin ? kTurn / 4 : 0;
+  const auto passes = [&](double phase) {
+    return std::floor((a.lowest - phase) / kTurn) < std::floor((a.highest - phase) / kTurn);
+  };
+  const Interval ends = at_corners(operation, a, {0, 0});
+  return {passes(crest + kTurn / 2) ? -1 : ends.lowest, passes(crest) ? 1 : ends.highest};
 }
 
 Interval apply_to(Operation operation, Interval a, Interval b, Interval c) {
@@ -65,7 +78,7 @@ Interval apply_to(Operation operation, Interval a, Interval b, Interval c) {
     case Operation::log:
     case Operation::tanh: return at_corners(operation, a, {0, 0});
     case Operation::sin:
-    case Operation::cos: return is_point(a) ? at_corners(operation, a, {0, 0}) : Interval{-1, 1};
+    case Operation::cos: return wave(operation, a);
     default: return {};
   }
 }
@@ -74,23 +87,30 @@ Interval apply_to(Operation operation, Interval a, Interval b, Interval c) {
 
 Interval enclose(const Program& program, std::span<const Interval> inputs,
                  std::span<const Interval> media) {
+  return enclose_instructions(program, {}, inputs, media).back();
+}
+
+std::vector<Interval> enclose_instructions(const Program& program, Interval time,
+                                           std::span<const Interval> inputs,
+                                           std::span<const Interval> media) {
   std::array<Interval, Program::kMostTemporaries> temporaries{};
   const auto value = [&](Operand operand) -> Interval {
     switch (operand.kind) {
       case Operand::Kind::constant:
-        if (operand.number == 0) return {};  // the time
+        if (operand.number == 0) return time;
         return {program.constants[operand.number], program.constants[operand.number]};
       case Operand::Kind::temporary: return temporaries[operand.number];
       case Operand::Kind::input: return inputs[operand.number];
       default: return media[operand.number];
     }
   };
-  Interval result;
+  std::vector<Interval> results;
+  results.reserve(program.length);
   for (const Program::Instruction& next : std::span(program.instructions).first(program.length)) {
-    result = apply_to(next.operation, value(next.a), value(next.b), value(next.c));
-    temporaries[next.temporary] = result;
+    results.push_back(apply_to(next.operation, value(next.a), value(next.b), value(next.c)));
+    temporaries[next.temporary] = results.back();
   }
-  return result;
+  return results;
 }
 
 }  // namespace whorl::solvers

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <span>
+#include <vector>
 
 #include "program.hpp"
 #include "solvers/audits.hpp"
@@ -12,5 +13,10 @@ namespace whorl::solvers {
 /// media within theirs. It may be wider than need be, but is exact where all operands are points.
 Interval enclose(const Program& program, std::span<const Interval> inputs,
                  std::span<const Interval> media);
+
+/// The same for the result of each instruction in turn, within an interval of time.
+std::vector<Interval> enclose_instructions(const Program& program, Interval time,
+                                           std::span<const Interval> inputs,
+                                           std::span<const Interval> media);
 
 }  // namespace whorl::solvers

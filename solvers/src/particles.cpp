@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "draws.hpp"
+#include "totals.hpp"
 
 namespace whorl::solvers {
 namespace {
@@ -138,6 +139,44 @@ void Particles::advance(double dt) {
   last_dt = dt;
   migrate();
   if (++steps_ % kStepsBetweenSorts == 0) sort_by_cell();
+}
+
+// The change of the fluid's velocity in the last step gives its frequency along the paths. That
+// cannot be above the rate at which they and the flow cross the shortest waves, which therefore
+// serves for the first step, and where the flow is only rounding noise.
+void Particles::limit(Pace& pace, const Means& means) const {
+  const Vector<double> cells = model_.domain.inverse_spacing();
+  Totals changes = Totals::of_sums({}, std::ssize(model_.particles));
+  double crossing = 0;
+  for (std::size_t i = 0; i < rest_.size(); ++i) {
+    const std::size_t g = group_of(rest_[i].id);
+    const Position fluid = fluid_at(i);
+    double change = 0;
+    double slip = 0;
+    for (int axis = 0; axis < 3; ++axis) {
+      change += std::pow(fluid[axis] - rest_[i].last_fluid[axis], 2);
+      if (last_dt > 0 && model_.particles[g].response_time > 0)
+        slip += std::abs(rest_[i].velocity[axis] - fluid[axis]) * cells[axis];
+    }
+    changes.tally().add(0, static_cast<Index>(g), change);
+    crossing = std::max(crossing, slip);
+  }
+  crossing = communicator_.max(crossing);
+
+  const std::vector<double> sums = changes.take_sums(communicator_);
+  double largest_change = 0;
+  for (std::size_t g = 0; g < sums.size(); ++g) {
+    const ParticleGroup& group = model_.particles[g];
+    largest_change =
+        std::max(largest_change, std::sqrt(sums[g] / static_cast<double>(group.count)));
+    const double fall = std::sqrt(group.gravity.squared() * cells.squared());
+    crossing = std::max(crossing, std::min(std::sqrt(fall), group.response_time * fall));
+  }
+  const double speed = std::sqrt(2 * means["fluctuation energy"] + 2e-4 * means["energy"]);
+  const double highest = model_.domain.frequency_per_courant() * (pace.courant + crossing);
+  pace.particles =
+      last_dt > 0 ? std::min(highest, ratio_or_zero(largest_change, speed * last_dt)) : highest;
+  pace.other = std::max(pace.other, crossing);
 }
 
 void Particles::migrate() {

@@ -9,8 +9,8 @@
 
 namespace whorl::solvers {
 
-/// Positions are never wrapped into the box. All that is not const is collective, and so is
-/// table().
+/// Positions are never wrapped into the box. All that is not const is collective, and so are
+/// table() and limit().
 class Particles {
  public:
   Particles(const Model& model, const fft::Decomposition& decomposition,
@@ -29,6 +29,9 @@ class Particles {
   /// Takes the fluid's velocity along each path to change as it did in the last step. For tracers
   /// that is the Adams-Bashforth scheme of second order. The drag is integrated exactly.
   void advance(double dt);
+
+  /// Adds the limits that the particles set to the next step of a flow with these means.
+  void limit(Pace& pace, const Means& means) const;
 
   double last_dt = 0;  ///< zero before the first step
 

@@ -45,6 +45,11 @@ fft::Plan make_plan(const Model& model, bool single_precision, const fft::Execut
            static_cast<int>(model.media.size())}};
 }
 
+int stages_per_step(const Model& model) {
+  if (model.is_linear()) return 1;
+  return model.is_implicit() ? 2 : static_cast<int>(find_scheme(model.scheme).stages.size());
+}
+
 std::vector<fft::RankLoad> step_loads(const Model& model, const fft::Plan& plan) {
   // With a GPU, the host has a copy of the state at the start, and of the field that it is making.
   const int components =

@@ -1,9 +1,12 @@
 // ds/dt += a formula in the scalars' names, x, y, z and t.
 #include <fmt/format.h>
 
+#include <memory>
+
 #include "equations.hpp"
 #include "options/formula.hpp"
 #include "program_loop.hpp"
+#include "reaction_scales.hpp"
 
 namespace whorl::solvers {
 namespace {
@@ -44,6 +47,25 @@ Program compile_reaction(const std::string& key, const std::string& text,
   return Program::compile(formula.text(), variables);
 }
 
+void describe_to_steps(const std::string& key, const Field& scalar, const Program& program,
+                       Model& model) {
+  std::vector<std::string> inputs;
+  for (const Observable& input : model.inputs)
+    inputs.insert(inputs.end(), input.components, input.components == 1 ? input.name : "");
+  std::vector<Interval> media;
+  for (const Medium& medium : model.media) {
+    const std::size_t axis = std::string_view("xyz").find(medium.shared_as);
+    media.push_back({0, medium.shared_as.size() == 1 ? model.domain.length.at(axis) : 0});
+  }
+  const auto scales = std::make_shared<const ReactionScales>(program, inputs, media);
+  model.sources.push_back({scalar, [scales](const Means& means, double time) {
+                             return scales->magnitude(means, time);
+                           }});
+  if (!program.uses_time) return;
+  model.time_dependences.push_back(
+      {key, [scales](double time, double dt) { return scales->hides_within(time, dt); }});
+}
+
 }  // namespace
 
 void add_reactions(const options::Settings& settings, Model& model) {
@@ -55,6 +77,7 @@ void add_reactions(const options::Settings& settings, Model& model) {
       const Program program = compile_reaction(key, settings.text(key), scalars, model);
       model.add_term(
           {model.observable(name).source, 1, program_loop(program), mode_loop(AddReaction{})});
+      describe_to_steps(key, model.observable(name).source, program, model);
     } catch (const std::invalid_argument& error) {
       settings.fail(key, fmt::format("'{}' has a bad formula: {}", key, error.what()));
     } catch (const std::length_error& error) {

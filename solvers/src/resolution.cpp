@@ -58,7 +58,7 @@ void measure_tail(const Field& field, Model& model) {
 // be no more than the small error of another part.
 void audit_waves(const Field& field, Model& model) {
   ResolutionAudit& audit = audit_resolution(field, model);
-  judge_by_variance(0.15, audit);
+  judge_by_variance(0.08, audit);
   audit.negligible_tail = 0.03;
   audit.remedy = "raise grid.points, or use longer waves";
   if (!field.name.ends_with("stress")) return;

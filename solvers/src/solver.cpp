@@ -62,7 +62,9 @@ class SolverIn final : public Solver {
 
   Pace pace() override {
     show_particles_the_flow();
-    return stepper_.pace();
+    Pace pace = stepper_.pace();
+    if (particles_ && space_.model.accuracy) particles_->limit(pace, stepper_.means());
+    return pace;
   }
 
   std::vector<FieldError> try_step(double dt) override {

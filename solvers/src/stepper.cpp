@@ -170,7 +170,8 @@ void Stepper<T>::reject_step() {
   });
   forget_pipeline();
   set_time(time_);
-  forcer_.look_at_state(means());
+  Means unchanged = means();
+  forcer_.look_at_state(unchanged);
 }
 
 template <Real T>

@@ -13,7 +13,7 @@
 
 namespace whorl::io {
 
-inline constexpr Index kCheckpointVersion = 2;
+inline constexpr Index kCheckpointVersion = 3;
 
 /// What a run that began from a file must remember of it. All is zero in any other run.
 struct BranchPoint {
@@ -30,6 +30,7 @@ struct CheckpointHeader {
   std::string deck;
   std::vector<double> memory{};  ///< all the state that is not modes
   BranchPoint branch{};
+  std::vector<double> step_history{};  ///< from which the next step is chosen
 };
 
 /// A checkpoint that cannot be read, or whose checksums fail. Thrown on every rank.

@@ -9,6 +9,7 @@
 
 #include "fftcore/communicator.hpp"
 #include "fftcore/geometry.hpp"
+#include "options/moment.hpp"
 
 namespace whorl::io {
 
@@ -45,10 +46,6 @@ struct ModeField {
   std::function<void(int, const Box&, std::span<const std::complex<double>>)> write;
 };
 
-/// The step and the simulated time that an output belongs to.
-struct Moment {
-  Index step = 0;
-  double time = 0;
-};
+using options::Moment;
 
 }  // namespace whorl::io

@@ -74,6 +74,18 @@ struct Model {
 
     static constexpr const char* kPotentialLoss = "dissipation of the potential energy";
   };
+  /// A term whose size need not go with that of its field.
+  struct Source {
+    Field field;
+    /// About the largest that its parts are, before they cancel, at this time or later.
+    std::function<double(const Means&, double time)> magnitude;
+  };
+  /// A term that depends on the time itself.
+  struct TimeDependence {
+    std::string key;  ///< of the deck
+    /// Whether it does something within a step that its start, middle and end do not show.
+    std::function<bool(double time, double dt)> hides_within;
+  };
   struct Spectrum {
     Field field;
     std::string name;
@@ -87,6 +99,8 @@ struct Model {
     fft::Range components;  ///< pooled
     bool logarithmic = false;
   };
+
+  static constexpr double kDefaultAccuracy = 3e-4;
 
   /// Adds an evolved field, which is also an observable of the same name.
   Field add_field(const std::string& name, int count);
@@ -191,6 +205,8 @@ struct Model {
   bool carries_waves = false;             ///< through its nonlinear terms
   double wave_frequency = 0;
   double slowest_decay = 0;
+  std::vector<Source> sources{};
+  std::vector<TimeDependence> time_dependences{};
 
   std::vector<Observable> observables{};
   int widest = 0;             ///< the most transforms of an expected one

@@ -20,6 +20,9 @@ namespace whorl::solvers {
 fft::Plan make_plan(const Model& model, bool single_precision, const fft::Execution& execution,
                     const fft::Cluster& cluster);
 
+/// How often a step evaluates its terms, not counting the iterations of an implicit solve.
+int stages_per_step(const Model& model);
+
 /// By rank: the solver's memory, and the traffic of one whole step.
 std::vector<fft::RankLoad> step_loads(const Model& model, const fft::Plan& plan);
 
@@ -40,6 +43,9 @@ struct Pace {
   double stable_dt = std::numeric_limits<double>::infinity();
   /// The power of a force that amplifies its band, over the band's energy. `other` allows for it.
   double feedback = 0;
+  /// With an accuracy, how fast the fluid's velocity changes along the particles' paths, relative
+  /// to its fluctuations.
+  double particles = 0;
 
   double fastest() const { return std::max(courant, other); }
 };
@@ -72,9 +78,11 @@ class BadValue : public std::runtime_error {
   std::string key;
 };
 
-/// The implicit scheme's solve did not converge. Thrown on every rank.
+/// No step could be taken. Thrown on every rank.
 class StepFailed : public std::runtime_error {
  public:
+  using std::runtime_error::runtime_error;
+  /// For an implicit solve that did not converge.
   StepFailed(Index iterations, double residual);
 };
 

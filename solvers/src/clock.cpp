@@ -1,12 +1,10 @@
-#include "clock.hpp"
-
-#include <fmt/format.h>
+#include "solvers/clock.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
 
-namespace whorl::app {
+namespace whorl::solvers {
 namespace {
 
 // 3 / 10 is 0.3, where 3 * 0.1 is 0.30000000000000004.
@@ -16,10 +14,6 @@ double multiple(double count, double interval) {
 }
 
 }  // namespace
-
-std::string describe(Moment moment) {
-  return fmt::format("step {} (t = {:g})", moment.step, moment.time);
-}
 
 double TimeSpan::tolerance(double time) const {
   constexpr double kRounding = 8 * std::numeric_limits<double>::epsilon();
@@ -49,38 +43,52 @@ Index Clock::steps_left() const {
   return static_cast<Index>(left);
 }
 
-double Clock::untrimmed(double rate) const {
-  if (!span_.cfl) return span_.dt;
-  const double dt = std::min(*span_.cfl / rate, span_.max_dt.value_or(HUGE_VAL));
-  return std::isinf(dt) ? 1 : dt;  // nothing moves, so any step is exact
+// Of several times that are nearly the same, only the last is landed on. The outputs of the others
+// are then due as well, since their times have passed.
+double Clock::next_landing(double dt) const {
+  constexpr double kSliver = 0.01;
+  const double end = finished() ? HUGE_VAL : span_.end.value_or(HUGE_VAL);
+  const auto first_after = [&](double time) {
+    double first = end;
+    for (const double period : span_.periods) {
+      const double due = multiple(span_.count_periods(time, period) + 1, period);
+      if (due + span_.tolerance(due) < first) first = due;
+    }
+    return first;
+  };
+  double sliver = kSliver * dt;
+  for (const double period : span_.periods) sliver = std::min(sliver, kSliver * period);
+  double landing = first_after(now_.time);
+  if (landing - now_.time < sliver) landing = first_after(landing);
+  for (std::size_t i = 0; i < span_.periods.size() && landing < end; ++i) {
+    const double later = first_after(landing);
+    if (later - landing >= sliver) break;
+    landing = later;
+  }
+  return landing;
 }
 
-Clock::Step Clock::next(double rate) const {
-  const double dt = untrimmed(rate);
-  double landing = finished() ? HUGE_VAL : span_.end.value_or(HUGE_VAL);
+Clock::Step Clock::next(double longest) const {
   if (!span_.cfl) {
+    const double dt = span_.dt;
+    const double end = finished() ? HUGE_VAL : span_.end.value_or(HUGE_VAL);
     const double time =
         origin_.time + multiple(static_cast<double>(now_.step + 1 - origin_.step), dt);
-    return time <= landing + span_.tolerance(landing) ? Step{dt, time}
-                                                      : Step{landing - now_.time, landing};
+    return time <= end + span_.tolerance(end) ? Step{dt, time, dt} : Step{end - now_.time, end, dt};
   }
-  for (const double period : span_.periods) {
-    const double due = multiple(span_.count_periods(now_.time, period) + 1, period);
-    if (due + span_.tolerance(due) < landing) landing = due;
-  }
+  const double landing = next_landing(longest);
   const double left = landing - now_.time;
-  if (left - span_.tolerance(now_.time + dt) <= dt) return {left, landing};
+  if (left - span_.tolerance(now_.time + longest) <= longest) return {left, landing, longest};
   // Two even steps are better than a whole one and a sliver.
-  const double trimmed = std::min(dt, left / 2);
-  return {trimmed, now_.time + trimmed};
+  const double trimmed = std::min(longest, left / 2);
+  return {trimmed, now_.time + trimmed, longest};
 }
 
-double Clock::advance(double rate) {
-  const Step step = next(rate);
+void Clock::advance(const Step& step, std::vector<double> history) {
   now_ = {now_.step + 1, step.ends_at};
-  dt_ = untrimmed(rate);
+  dt_ = step.untrimmed;
+  history_ = std::move(history);
   if (span_.cfl || step.dt != span_.dt) origin_ = now_;
-  return step.dt;
 }
 
-}  // namespace whorl::app
+}  // namespace whorl::solvers

@@ -1,26 +1,23 @@
-// Simulated time, under a fixed step or a fixed CFL number.
+// Simulated time, under a fixed step or one that varies.
 #pragma once
 
 #include <optional>
-#include <string>
 #include <vector>
 
-#include "io/fields.hpp"
+#include "fftcore/geometry.hpp"
+#include "options/moment.hpp"
 
-namespace whorl::app {
+namespace whorl::solvers {
 
-using io::Index;
-using io::Moment;
-
-/// "step 100 (t = 0.5)"
-std::string describe(Moment moment);
+using fft::Index;
+using options::Moment;
 
 /// The run ends at whichever of `end` and `steps` comes first.
 struct TimeSpan {
   double dt;  ///< with `cfl`, a guess
   std::optional<double> end;
   std::optional<Index> steps;
-  std::optional<double> cfl{};
+  std::optional<double> cfl{};  ///< the highest CFL number; set whenever the step varies
   std::optional<double> max_dt{};
   std::vector<double> periods{};  ///< with `cfl`, steps land on the multiples of these
   Moment start{};                 ///< where the run begins; `end` and `steps` do not count from it
@@ -40,34 +37,41 @@ class Clock {
   struct Step {
     double dt;
     double ends_at;
+    double untrimmed;  ///< its length before it was fitted to land on a time
   };
 
   explicit Clock(const TimeSpan& span) : Clock(span, span.start, span.start) {}
   /// `origin` is the moment since which every step has been `span.dt` long.
-  Clock(TimeSpan span, Moment now, Moment origin)
-      : span_(std::move(span)), now_(now), origin_(origin), dt_(span_.dt) {}
+  Clock(TimeSpan span, Moment now, Moment origin, std::vector<double> history = {})
+      : span_(std::move(span)),
+        now_(now),
+        origin_(origin),
+        dt_(span_.dt),
+        history_(std::move(history)) {}
 
   Moment now() const { return now_; }
   Moment origin() const { return origin_; }
   /// The fixed step, or else the last one that was not trimmed.
   double dt() const { return dt_; }
+  /// What a TimeIntegrator remembers of the steps so far, which a checkpoint must keep.
+  const std::vector<double>& history() const { return history_; }
   const TimeSpan& span() const { return span_; }
   bool finished() const { return span_.is_over(now_); }
   /// With `cfl`, if they stay as long as the last.
   Index steps_left() const;
 
-  /// For a state that changes at this rate; see solvers::Pace.
-  Step next(double rate) const;
-  /// Moves on by next(rate), and returns its length.
-  double advance(double rate);
+  /// The next step. One that varies is at most `longest`, and lands on the times of outputs.
+  Step next(double longest) const;
+  void advance(const Step& step, std::vector<double> history);
 
  private:
-  double untrimmed(double rate) const;
+  double next_landing(double dt) const;
 
   TimeSpan span_;
   Moment now_;
   Moment origin_;
   double dt_;
+  std::vector<double> history_;
 };
 
-}  // namespace whorl::app
+}  // namespace whorl::solvers

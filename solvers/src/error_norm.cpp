@@ -1,0 +1,106 @@
+#include "solvers/error_norm.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace whorl::solvers {
+namespace {
+
+// An unstable mode's estimate is above its own size in every scheme, or half of it in rk3.
+constexpr double kGrossError = 0.3;
+
+/// The relative error that storing, transforming and sending a field leaves in a step.
+double rounding_of(const fft::Plan& plan) {
+  constexpr double kOfSixteenBits = 1e-4;
+  const fft::Transport transport = plan.execution().transport;
+  if (transport != fft::Transport::native && transport != fft::Transport::float32)
+    return kOfSixteenBits;
+  const bool single = plan.single_precision() || transport == fft::Transport::float32;
+  return 8 *
+         (single ? std::numeric_limits<float>::epsilon() : std::numeric_limits<double>::epsilon());
+}
+
+}  // namespace
+
+ErrorNorm::ErrorNorm(const Model& model, const fft::Plan& plan)
+    : model_(model),
+      rounding_(rounding_of(plan)),
+      smallest_(plan.single_precision() ? std::numeric_limits<float>::min() : 1e-150),
+      sizes_(model.fields.size()) {}
+
+RelativeError ErrorNorm::measure(std::span<const FieldError> errors, const Means& means,
+                                 double time, double dt) const {
+  const double accuracy = model_.accuracy.value_or(Model::kDefaultAccuracy);
+  RelativeError worst;
+  for (std::size_t i = 0; i < errors.size(); ++i) {
+    const Field& field = model_.fields[i];
+    const auto& [mean, fluctuation, last_shells] = errors[i];
+    const Sizes& before = sizes_[i];
+    if (!std::isfinite(mean.error + mean.size + fluctuation.error + fluctuation.size))
+      return {HUGE_VAL, field.name};
+
+    const double mean_size = std::max(mean.size, before.mean);
+    const double size = std::max(fluctuation.size, before.fluctuation);
+    double fed = 0;
+    for (const Model::Source& source : model_.sources) {
+      if (source.field.first == field.first) fed += dt * source.magnitude(means, time);
+    }
+    const auto& others = model_.audits[i].sources;
+    const double noise = std::max(
+        smallest_, rounding_ * (mean_size + size + fed + (others ? std::sqrt(others(means)) : 0)));
+    // A fixed step cannot follow the faint onset of a pulse, and need not.
+    const double least = std::max(noise / accuracy, model_.accuracy ? 0 : fed);
+
+    const auto consider = [&](const FieldError::Part& part, double scale, double earlier) {
+      const double value = part.error / std::max(scale, least);
+      if (value > worst.value)
+        worst = {value, field.name, earlier < part.size / 2, worst.last_shells};
+    };
+    consider(fluctuation, size, before.fluctuation);
+    consider(mean, std::max(mean_size, size / 100), before.mean);
+    const double stable_error = std::max(
+        {std::max(last_shells.size, before.last_shells) / 2, 1e-3 * accuracy * size, noise});
+    worst.last_shells = std::max(worst.last_shells, last_shells.error / stable_error);
+  }
+  return worst;
+}
+
+void ErrorNorm::accept(std::span<const FieldError> errors, const RelativeError& error) {
+  gross_errors_ = error.value > kGrossError ? gross_errors_ + 1 : 0;
+  worst_field_ = error.field;
+  for (std::size_t i = 0; i < errors.size(); ++i) {
+    const auto& [mean, fluctuation, last_shells] = errors[i];
+    sizes_[i] = {mean.size, fluctuation.size, last_shells.size,
+                 gross_errors_ > 1 ? sizes_[i].before_gross_errors : mean.size + fluctuation.size};
+  }
+}
+
+std::optional<std::string> ErrorNorm::unstable_field() const {
+  constexpr double kFewestSteps = 4;
+  constexpr double kLeastGrowth = 4;
+  for (std::size_t i = 0; i < sizes_.size() && gross_errors_ >= kFewestSteps; ++i) {
+    const Sizes& sizes = sizes_[i];
+    if (sizes.mean + sizes.fluctuation > kLeastGrowth * sizes.before_gross_errors &&
+        model_.fields[i].name == worst_field_)
+      return model_.fields[i].name;
+  }
+  return std::nullopt;
+}
+
+std::vector<double> ErrorNorm::history() const {
+  std::vector<double> numbers{gross_errors_};
+  for (const auto& [mean, fluctuation, last_shells, before] : sizes_)
+    numbers.insert(numbers.end(), {mean, fluctuation, last_shells, before});
+  return numbers;
+}
+
+bool ErrorNorm::restore(std::span<const double> numbers) {
+  if (numbers.size() != 1 + 4 * sizes_.size()) return false;
+  gross_errors_ = numbers[0];
+  for (std::size_t i = 0; i < sizes_.size(); ++i)
+    sizes_[i] = {numbers[4 * i + 1], numbers[4 * i + 2], numbers[4 * i + 3], numbers[4 * i + 4]};
+  return true;
+}
+
+}  // namespace whorl::solvers

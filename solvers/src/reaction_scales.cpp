@@ -1,0 +1,128 @@
+#include "reaction_scales.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace whorl::solvers {
+namespace {
+
+Interval point_at(double value) { return {value, value}; }
+double largest_in(Interval range) { return std::max(-range.lowest, range.highest); }
+double finite_or_zero(double value) { return std::isfinite(value) ? value : 0; }
+Interval joined(Interval a, Interval b) {
+  return {std::min(a.lowest, b.lowest), std::max(a.highest, b.highest)};
+}
+
+/// The geometric middle of ends that are far apart in size, so that a search meets every scale.
+double middle_of(Interval range) {
+  constexpr double kSmallest = 1e-30;
+  if (range.lowest < 0 && range.highest > 0) return 0;
+  const double near =
+      std::max(kSmallest, std::min(std::abs(range.lowest), std::abs(range.highest)));
+  const double far = largest_in(range);
+  if (far < 4 * near) return std::midpoint(range.lowest, range.highest);
+  return std::copysign(std::sqrt(near * far), range.lowest + range.highest);
+}
+
+bool fits_within(const std::vector<Interval>& found, const std::vector<Interval>& allowed) {
+  return std::ranges::equal(found, allowed, [](Interval a, Interval b) {
+    return a.lowest >= b.lowest && a.highest <= b.highest;
+  });
+}
+
+}  // namespace
+
+ReactionScales::ReactionScales(const Program& program, std::vector<std::string> inputs,
+                               std::vector<Interval> media)
+    : program_(program),
+      inputs_(std::move(inputs)),
+      media_(std::move(media)),
+      strongest_at_(media_) {
+  find_strongest_source();
+}
+
+// Halves the box and all time again and again, always into the half with the higher bound. A source
+// that has no bound has no faint onset either, and is left out.
+void ReactionScales::find_strongest_source() {
+  constexpr int kHalvings = 48;
+  constexpr double kForever = 1e30;
+  const std::vector<Interval> zeros(inputs_.size(), point_at(0));
+  Interval times{-kForever, kForever};
+  const auto bound = [&] {
+    return largest_in(enclose_instructions(program_, times, zeros, strongest_at_).back());
+  };
+  const auto halve = [&](Interval& range, double middle) {
+    const Interval whole = range;
+    range = {whole.lowest, middle};
+    const double lower = bound();
+    range = {middle, whole.highest};
+    if (lower > bound()) range = {whole.lowest, middle};
+  };
+  for (int i = 0; i < kHalvings; ++i) {
+    halve(times, middle_of(times));
+    for (Interval& range : strongest_at_) halve(range, std::midpoint(range.lowest, range.highest));
+  }
+  for (Interval& range : strongest_at_) range = point_at(range.lowest);
+  if (!std::isfinite(largest_in(enclose(program_, zeros, strongest_at_)))) return;
+  times = point_at(times.lowest);
+  strongest_source_ = finite_or_zero(bound());
+}
+
+// Each scalar adds its size times the reaction's slope along it, which is taken at the means.
+double ReactionScales::magnitude(const Means& means, double time) const {
+  constexpr double kNudge = 1e-3;
+  std::vector<Interval> values;
+  for (const std::string& name : inputs_) values.push_back(point_at(means[name + "_mean"]));
+  const auto rate = [&] {
+    return enclose_instructions(program_, point_at(time), values, strongest_at_).back().highest;
+  };
+  const double at_means = rate();
+  double sum = strongest_source_;
+  for (std::size_t i = 0; i < inputs_.size(); ++i) {
+    if (inputs_[i].empty()) continue;
+    const double mean = values[i].lowest;
+    values[i] = point_at(mean + kNudge * std::sqrt(mean * mean + means[inputs_[i] + "_variance"]));
+    sum += finite_or_zero(std::abs(rate() - at_means) / kNudge);
+    values[i] = point_at(mean);
+  }
+  return sum;
+}
+
+std::vector<Interval> ReactionScales::over_the_box(Interval times) const {
+  return enclose_instructions(program_, times, std::vector(inputs_.size(), point_at(1)), media_);
+}
+
+bool ReactionScales::leaves(const std::vector<Interval>& allowed, Interval times,
+                            int& evaluations_left) const {
+  if (--evaluations_left < 0 || fits_within(over_the_box(times), allowed)) return false;
+  const double middle = std::midpoint(times.lowest, times.highest);
+  if (middle == times.lowest || middle == times.highest) return false;
+  return !fits_within(over_the_box(point_at(middle)), allowed) ||
+         leaves(allowed, {times.lowest, middle}, evaluations_left) ||
+         leaves(allowed, {middle, times.highest}, evaluations_left);
+}
+
+// Every part of the formula is looked at, so that a large term cannot mask a small pulse. Within
+// each half of the step it may pass its values at the ends only as far as a smooth peak does.
+bool ReactionScales::hides_within(double time, double dt) const {
+  constexpr int kMostEvaluations = 256;
+  const std::array times{time, time + dt / 2, time + dt};
+  std::array<std::vector<Interval>, 3> samples;
+  for (int i = 0; i < 3; ++i) samples[i] = over_the_box(point_at(times[i]));
+  for (int half = 0; half < 2; ++half) {
+    std::vector<Interval> allowed;
+    for (int i = 0; i < program_.length; ++i) {
+      const Interval all = joined(joined(samples[0][i], samples[1][i]), samples[2][i]);
+      const Interval ends = joined(samples[half][i], samples[half + 1][i]);
+      const double slack = all.width() / 2 + 1e-9 * largest_in(all);
+      allowed.push_back(std::isfinite(slack) ? Interval{ends.lowest - slack, ends.highest + slack}
+                                             : Interval{});
+    }
+    int evaluations_left = kMostEvaluations;
+    if (leaves(allowed, {times[half], times[half + 1]}, evaluations_left)) return true;
+  }
+  return false;
+}
+
+}  // namespace whorl::solvers

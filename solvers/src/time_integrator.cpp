@@ -1,0 +1,153 @@
+#include "solvers/time_integrator.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "schemes.hpp"
+
+namespace whorl::solvers {
+namespace {
+
+// Steps aim a little below the accuracy, and are rejected only well above it.
+constexpr double kSafetyFactor = 0.95;
+constexpr double kRejectedExcess = 2;
+constexpr double kMostGrowth = 4;
+constexpr double kMostShrinking = 0.1;
+// It still fits a float, however long a steady state is stepped.
+constexpr double kLongestStep = 1e30;
+constexpr int kMostFailedSolves = 12;
+constexpr std::size_t kOwnNumbers = 3;  // of the history
+
+/// By how much a step should change, if its error was `excess` times what is allowed.
+double step_factor(double excess, int order) {
+  if (!std::isfinite(excess)) return kMostShrinking;
+  return std::max(kMostShrinking, kSafetyFactor * std::pow(excess, -1.0 / order));
+}
+
+/// The relative error of a field that starts from zero need not fall with the step. Such a step is
+/// accepted once it is too short to matter.
+double negligible_step(double first_try, double time) {
+  return std::max(1e-8 * first_try, 1e-11 * std::abs(time));
+}
+
+}  // namespace
+
+TimeIntegrator::TimeIntegrator(const Model& model, const fft::Plan& plan, Solver& solver,
+                               Clock& clock)
+    : model_(model), solver_(solver), clock_(clock), norm_(model, plan) {
+  solver.set_time(clock.now().time);
+  const std::span<const double> history = clock.history();
+  if (history.size() < kOwnNumbers || !norm_.restore(history.subspan(kOwnNumbers))) return;
+  proposal_ = history[0];
+  rejected_ = static_cast<Index>(history[1]);
+  largest_error_ = history[2];
+}
+
+double TimeIntegrator::longest_step(const Pace& pace) const {
+  const TimeSpan& span = clock_.span();
+  if (!span.cfl) return span.dt;
+  double dt = *span.cfl / pace.fastest();
+  if (model_.accuracy) {
+    // Only the Courant limit is one of stability, which the last shells watch over.
+    constexpr double kOfOtherTimes = 0.8;
+    dt = std::min({*span.cfl / pace.courant, std::min(*span.cfl, kOfOtherTimes) / pace.other,
+                   std::sqrt(10 * *model_.accuracy) / pace.particles,
+                   proposal_ > 0 ? proposal_ : HUGE_VAL});
+  }
+  dt = std::min(dt, span.max_dt.value_or(HUGE_VAL));
+  return std::isinf(dt) ? 1 : dt;  // the step is exact, or else its error will correct it
+}
+
+std::optional<std::string> TimeIntegrator::source_hidden_in(double dt) const {
+  for (const Model::TimeDependence& source : model_.time_dependences) {
+    if (source.hides_within(clock_.now().time, dt)) return source.key;
+  }
+  return std::nullopt;
+}
+
+Clock::Step TimeIntegrator::fit_to_sources(double longest) const {
+  Clock::Step step = clock_.next(longest);
+  const double shortest = negligible_step(step.dt, clock_.now().time);
+  while (model_.accuracy && step.dt > shortest && source_hidden_in(step.dt))
+    step = clock_.next(step.dt / 2);
+  return step;
+}
+
+double TimeIntegrator::next_dt() { return fit_to_sources(longest_step(solver_.pace())).dt; }
+
+Pace TimeIntegrator::step() {
+  const Pace pace = solver_.pace();
+  model_.accuracy ? step_under_control(pace) : step_regardless(pace);
+  return pace;
+}
+
+void TimeIntegrator::step_regardless(const Pace& pace) {
+  const Clock::Step step = clock_.next(longest_step(pace));
+  missed_source_ = source_hidden_in(step.dt);
+  const Means means = solver_.means();
+  const std::vector<FieldError> errors = solver_.try_step(step.dt);
+  accept(step, errors, norm_.measure(errors, means, clock_.now().time, step.dt));
+}
+
+void TimeIntegrator::step_under_control(const Pace& pace) {
+  const Means means = solver_.means();
+  const double time = clock_.now().time;
+  const int order = find_scheme(model_.scheme).error_order;
+  const double stable = kSafetyFactor * pace.stable_dt;
+  Clock::Step step = fit_to_sources(longest_step(pace));
+  const double negligible = negligible_step(step.dt, time);
+
+  int failures = 0;
+  for (bool first_try = true;; first_try = false) {
+    std::vector<FieldError> errors;
+    RelativeError error{.value = HUGE_VAL};
+    try {
+      errors = solver_.try_step(step.dt);
+      error = norm_.measure(errors, means, time, step.dt);
+    } catch (const StepFailed&) {
+      if (++failures == kMostFailedSolves) throw;
+    }
+    // Within the limit of stability the last shells need no watching.
+    const double excess = error.value / *model_.accuracy;
+    const double wanted =
+        std::min(step.dt * step_factor(excess, order),
+                 std::max(stable, step.dt * step_factor(error.last_shells, order)));
+    const bool is_accurate = excess <= kRejectedExcess &&
+                             (step.dt <= pace.stable_dt || error.last_shells <= kRejectedExcess);
+    if (is_accurate || (error.from_nothing && step.dt <= negligible)) {
+      proposal_ = std::min({is_accurate ? wanted : step.dt,
+                            (first_try ? kMostGrowth : 1) * step.untrimmed, kLongestStep});
+      return accept(step, errors, error);
+    }
+    solver_.reject_step();
+    ++rejected_;
+    step = fit_to_sources(wanted);
+    if (step.dt < 1e-13 * std::abs(time) || step.dt < 1 / kLongestStep) {
+      throw StepFailed(
+          fmt::format("no step is short enough, since {} {}; the equations may have no solution "
+                      "beyond this time",
+                      error.field.empty() ? "the solution" : error.field,
+                      std::isfinite(excess) ? "changes ever faster" : "does not stay finite"));
+    }
+  }
+}
+
+void TimeIntegrator::accept(const Clock::Step& step, const std::vector<FieldError>& errors,
+                            const RelativeError& error) {
+  solver_.accept_step();
+  norm_.accept(errors, error);
+  last_error_ = error;
+  if (!last_error_.from_nothing) largest_error_ = std::max(largest_error_, last_error_.value);
+  std::vector<double> history = norm_.history();
+  history.insert(history.begin(), {proposal_, static_cast<double>(rejected_), largest_error_});
+  clock_.advance(step, std::move(history));
+  solver_.set_time(clock_.now().time);
+}
+
+std::optional<std::string> TimeIntegrator::unstable_field() const {
+  return model_.accuracy ? std::nullopt : norm_.unstable_field();
+}
+
+}  // namespace whorl::solvers
