@@ -12,6 +12,7 @@
 #include "initial_file.hpp"
 #include "job.hpp"
 #include "machine.hpp"
+#include "medium_files.hpp"
 #include "planner.hpp"
 #include "sizing.hpp"
 #include "solvers/solver.hpp"
@@ -192,6 +193,7 @@ std::string as_text(const Job& job, const fft::Plan& plan, const Sizing& sizing)
 
 void check(const CheckArguments& arguments, const fft::Communicator& world) {
   Job job = load_job(arguments.deck, std::nullopt, world);
+  check_medium_values(job, world);
   bool resumes = false;
   world.on_root([&] { resumes = !io::RunDirectory(job.directory).checkpoints().steps().empty(); });
   resumes = world.any(resumes);

@@ -5,7 +5,11 @@
 
 namespace whorl::app {
 
-/// Collective. Reads only the files' descriptions. Throws options::DeckError if one does not suit.
+/// Collective. Also adds each medium's checksum to the settings. Throws options::DeckError if a
+/// file does not suit.
 void open_medium_files(Job& job, const fft::Communicator& world);
+
+/// Collective. Throws the options::DeckError that a run would, if a medium has a bad value.
+void check_medium_values(const Job& job, const fft::Communicator& world);
 
 }  // namespace whorl::app

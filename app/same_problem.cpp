@@ -42,6 +42,8 @@ std::vector<std::string> differing_keys(const Settings& earlier, const Settings&
   for (const Settings* settings : {&present, &earlier}) {
     for (const Setting& setting : settings->all()) {
       const std::string& key = setting.key;
+      // A medium's checksum is filled in by the program, and older runs have none.
+      if (key.ends_with(".checksum") && setting.values.size() == 1 && !earlier.has(key)) continue;
       if (defines_the_problem(key) && spelling(earlier.find(key)) != spelling(present.find(key)) &&
           std::ranges::count(keys, key) == 0) {
         keys.push_back(key);

@@ -70,7 +70,7 @@ std::optional<std::string> Watchdog::judge_first_step(const Clock& clock, const 
 std::vector<std::string> Watchdog::doubts_about_step(const Clock& clock,
                                                      const solvers::TimeIntegrator& integrator) {
   // The estimate is that of a scheme of lower order, and one step can meet a jump in a source.
-  constexpr double kDoubtfulError = 0.02;
+  constexpr double kDoubtfulError = 0.05;
   constexpr int kDoubtfulSteps = 2;
   const char* const remedy =
       clock.span().cfl ? "remove 'accuracy: false'" : "remove time.dt, or shorten it";

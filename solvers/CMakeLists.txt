@@ -3,9 +3,11 @@ add_library(whorl_solvers STATIC
   src/branch.cpp
   src/catalogue.cpp
   src/clock.cpp
+  src/derived_media.cpp
   src/diffusion.cpp
   src/domain.cpp
   src/draws.cpp
+  src/elastic_media.cpp
   src/error_norm.cpp
   src/forcer.cpp
   src/forcing_options.cpp
@@ -45,6 +47,7 @@ whorl_kernel_sources(whorl_solvers flow
 whorl_kernel_sources(whorl_solvers equation
   src/burgers.cpp
   src/cahn_hilliard.cpp
+  src/elastic_interfaces.cpp
   src/elastic_waves.cpp
   src/program_loop.cpp
   src/reactions.cpp

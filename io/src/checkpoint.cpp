@@ -9,6 +9,7 @@
 #include "checkpoint_particles.hpp"
 #include "checksums.hpp"
 #include "io/field_file.hpp"
+#include "io/resample.hpp"
 #include "shared_file.hpp"
 
 namespace whorl::io {
@@ -68,6 +69,37 @@ void blaming_the_file(const Path& path, const Read& read) {
   } catch (const fft::CollectiveError& error) {
     throw DamagedCheckpoint(fmt::format("{} is damaged: {}", path.string(), error.what()));
   }
+}
+
+/// Collective. Reads a checkpoint that has all of the grid's modes but the Nyquist modes, and sets
+/// those to zero. Returns false for any other.
+bool read_without_nyquist_modes(const Path& path, const Layout& layout,
+                                std::span<const ModeField> fields) {
+  const fft::Grid& grid = layout.grid;
+  const std::array points{grid.points(0), grid.points(1), grid.points(2)};
+  const fft::Grid smaller{std::span(points).first(grid.dimensions()), fft::Cutoff::nyquist};
+  if (fft::volume(grid.all_modes()) <= fft::volume(smaller.all_modes())) return false;
+  std::optional<FieldFile> file;
+  layout.communicator.together([&] { file.emplace(path); });
+  for (const ModeField& field : fields) {
+    const StoredField* const stored = file->contents().find(field.name);
+    if (stored == nullptr ||
+        !std::ranges::equal(stored->shape, shape_of(smaller, field), {}, {},
+                            [](auto size) { return static_cast<Index>(size); }))
+      return false;
+  }
+  for (const ModeField& field : fields) {
+    const StoredField& stored = *file->contents().find(field.name);
+    if (!file->is_sound(stored, layout.communicator))
+      throw fft::CollectiveError(field.name + " fails its checksum");
+    for (int c = 0; c < field.components; ++c) {
+      const auto fetch = [&](const Box& box, std::span<Mode> dense) {
+        layout.communicator.together([&] { file->read_modes(stored, c, box, dense); });
+      };
+      resample({points, smaller.all_modes(), fetch}, layout, field, c);
+    }
+  }
+  return true;
 }
 
 }  // namespace
@@ -158,6 +190,7 @@ void read_checkpoint_particle_rows(const Path& path, const fft::Communicator& co
 void read_checkpoint_modes(const Path& path, const Layout& layout,
                            std::span<const ModeField> fields) {
   blaming_the_file(path, [&] {
+    if (read_without_nyquist_modes(path, layout, fields)) return;
     std::vector<std::uint64_t> expected;
     layout.communicator.on_root([&] {
       const hdf5::Handle file = hdf5::open_file(path, false);

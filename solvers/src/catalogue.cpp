@@ -36,11 +36,12 @@ std::array<double, 3> resolve_lengths(Settings& settings, std::size_t dimensions
   return lengths;
 }
 
-fft::Cutoff cutoff_of(const std::string& dealias, bool linear) {
+fft::Cutoff cutoff_of(const std::string& dealias, Products products) {
   if (dealias == "two_thirds") return fft::Cutoff::two_thirds;
   if (dealias == "spherical") return fft::Cutoff::sphere;
-  // A Nyquist mode has no derivative, and so no place in a nonlinear term.
-  if (dealias == "none") return linear ? fft::Cutoff::none : fft::Cutoff::nyquist;
+  // A Nyquist mode has no place in advection, but a jump in a medium needs it.
+  if (dealias == "none")
+    return products == Products::of_fields ? fft::Cutoff::nyquist : fft::Cutoff::none;
   return fft::Cutoff::wide_sphere;
 }
 
@@ -153,11 +154,11 @@ Model build_model(Settings& settings) {
   const std::string dealias = settings.text("grid.dealias");
   const auto points = settings.list<Index>("grid.points");
 
-  Model model{.domain = {{points, cutoff_of(dealias, products == Products::none)},
-                         resolve_lengths(settings, points.size())},
-              .scheme = settings.text("time.scheme"),
-              .aliased = dealias == "none",
-              .seed = static_cast<std::uint64_t>(settings.integer("seed"))};
+  Model model{
+      .domain = {{points, cutoff_of(dealias, products)}, resolve_lengths(settings, points.size())},
+      .scheme = settings.text("time.scheme"),
+      .aliased = dealias == "none",
+      .seed = static_cast<std::uint64_t>(settings.integer("seed"))};
   if (dealias == "phase_shift") model.shifts = Shifts::exact;
   if (dealias == "random_shift") model.shifts = Shifts::random;
   equations.build(settings, model);

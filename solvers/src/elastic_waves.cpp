@@ -6,65 +6,73 @@
 namespace whorl::solvers {
 namespace {
 
-/// div stress, each dv_i/dx_i, and dv_i/dx_j + dv_j/dx_i for each shear.
 template <int D>
-struct ElasticDerivatives {
+struct StaggeredState {
+  ElasticGrid<D> grid;
+
   template <class T>
   WHORL_KERNEL void operator()(Wavevector<T> k, Modes<T> state, Modes<T> out) const {
-    const Vector<Complex<T>> v = times_i(state.template vector<D>());
-    const Vector<Complex<T>> normal = times_i(state.from(D).template vector<D>());
-    const auto [xy, xz, yz] = times_i(state.from(2 * D).template vector<kShears<D>>());
-    out.set(0, k.x * normal.x + k.y * xy + k.z * xz);
-    out.set(1, k.x * xy + k.y * normal.y + k.z * yz);
-    out.set(D, k.x * v.x);
-    out.set(D + 1, k.y * v.y);
-    out.set(2 * D, k.y * v.x + k.x * v.y);
-    if constexpr (D == 3) {
-      out.set(2, k.x * xz + k.y * yz + k.z * normal.z);
-      out.set(D + 2, k.z * v.z);
-      out.set(2 * D + 1, k.z * v.x + k.x * v.z);
-      out.set(2 * D + 2, k.z * v.y + k.y * v.z);
-    }
+    grid.for_each_shift(k, [&](int c, Complex<T> shift) { out.set(c, shift * state[c]); });
+  }
+};
+
+template <int D>
+struct ElasticDerivatives {
+  ElasticGrid<D> grid;
+
+  template <class T>
+  WHORL_KERNEL void operator()(Wavevector<T> k, Modes<T> state, Modes<T> out) const {
+    Complex<T> staggered[kElasticComponents<D>];
+    grid.for_each_shift(k, [&](int c, Complex<T> shift) { staggered[c] = shift * state[c]; });
+    grid.differentiate(k, staggered, out);
   }
 };
 
 template <int D>
 struct Hooke {
   static constexpr int kProducts = kElasticComponents<D>;
+  ElasticGrid<D> grid;
+  ElasticRates<D> rates;
 
   template <class T>
-  WHORL_KERNEL void at_point(Values<const T> in, Values<const T> rock, Values<T> out) const {
-    const T mu = rock[kDensity] * rock[kSSpeed] * rock[kSSpeed];
-    const T lambda = rock[kDensity] * rock[kPSpeed] * rock[kPSpeed] - 2 * mu;
-    const Vector<T> stretch = in.from(D).template vector<D>();
-    const T swell = lambda * (stretch.x + stretch.y + stretch.z);
-    out.template set<D>(1 / rock[kDensity] * in.template vector<D>());
-    out.from(D).template set<D>(Vector<T>{swell, swell, swell} + 2 * mu * stretch);
-    out.from(2 * D).template set<kShears<D>>(mu * in.from(2 * D).template vector<kShears<D>>());
+  WHORL_KERNEL void at_point(Values<const T> in, Values<const T> media, Values<T> out) const {
+    rates(in, media, out);
   }
 
   template <class T>
-  WHORL_KERNEL void add_tendency(Wavevector<T> /*k*/, Modes<T> rates, Modes<T> tendency) const {
-    WHORL_UNROLLED
-    for (int c = 0; c < kProducts; ++c) tendency.add(c, rates[c]);
+  WHORL_KERNEL void add_tendency(Wavevector<T> k, Modes<T> products, Modes<T> tendency) const {
+    grid.for_each_shift(
+        k, [&](int c, Complex<T> shift) { tendency.add(c, conjugated(shift) * products[c]); });
   }
 };
 
-/// The kinetic energy, and the whole. A fluid, with no s_speed, stores none in shear.
+/// The kinetic energy, and the whole, on the staggered grid. A fluid stores none in shear.
 template <int D>
 struct ElasticEnergy {
   static constexpr int kProducts = 2;
+  Rock rock;
 
   template <class T>
-  WHORL_KERNEL void operator()(Values<const T> state, Values<const T> rock, Values<T> out) const {
-    const T mu = rock[kDensity] * rock[kSSpeed] * rock[kSSpeed];
-    const T bulk = rock[kDensity] * rock[kPSpeed] * rock[kPSpeed] - (2 - T{2} / D) * mu;
+  WHORL_KERNEL void operator()(Values<const T> state, Values<const T> media, Values<T> out) const {
+    // Dividing first keeps the square of a stress within range.
+    const auto energy = [](T value, T modulus) {
+      return modulus > 0 ? value / (2 * (modulus > 0 ? modulus : 1)) * value : 0;
+    };
+    const T mu = media[rock.mu];
     const Vector<T> normal = state.from(D).template vector<D>();
     const T mean = (normal.x + normal.y + normal.z) / D;
-    const T shear = (normal + Vector<T>{-mean, -mean, D == 3 ? -mean : 0}).squared() +
-                    2 * state.from(2 * D).template vector<kShears<D>>().squared();
-    out[0] = rock[kDensity] * state.template vector<D>().squared() / 2;
-    out[1] = out[0] + mean * mean / (2 * bulk) + (mu > 0 ? shear / (4 * mu) : 0);
+    T kinetic = 0;
+    T potential = energy(mean, media[rock.p_modulus] - (2 - T{2} / D) * mu);
+    WHORL_UNROLLED
+    for (int a = 0; a < D; ++a) {
+      kinetic += energy(state[a], media[rock.inverse_density[a]]);
+      potential += energy(normal[a] - mean, 2 * mu);
+    }
+    WHORL_UNROLLED
+    for (int s = 0; s < kShears<D>; ++s)
+      potential += energy(state[2 * D + s], media[rock.shear_mu[s]]);
+    out[0] = kinetic;
+    out[1] = kinetic + potential;
   }
 };
 
@@ -78,35 +86,44 @@ struct StateSquared {
   }
 };
 
-/// A spectral derivative joins all points, so the stiffest rock can push on the lightest.
+/// At the grid points, where the derivative of a Nyquist mode is zero.
+template <int D>
+struct ElasticCurl {
+  ElasticGrid<D> grid;
+
+  template <class T>
+  WHORL_KERNEL void operator()(Wavevector<T> k, Modes<T> velocity, Modes<T> out) const {
+    const auto along = [&](int a) { return grid.axes[a].is_nyquist(k[a]) ? 0 : k[a]; };
+    Curl<D>{}(Wavevector<T>{along(0), along(1), D == 3 ? along(D - 1) : 0}, velocity, out);
+  }
+};
+
+/// The bound on the frequency, as a speed in cells over time.
 struct FastestWave {
   double factor;
 
-  FastestWave at(const Instant& instant) const {
-    return {factor / std::sqrt(instant.lowest_of_media[kDensity])};
-  }
+  FastestWave at(const Instant& instant) const { return {factor * instant.highest_frequency}; }
 
   template <class T>
-  WHORL_KERNEL T operator()(Values<const T> /*in*/, Values<const T> rock) const {
-    return static_cast<T>(factor) * std::sqrt(rock[kDensity]) * rock[kPSpeed];
+  WHORL_KERNEL T operator()(Values<const T> /*in*/) const {
+    return static_cast<T>(factor);
   }
 };
 
 template <int D>
 void add_waves(options::Settings& settings, Model& model) {
   const Domain& domain = model.domain;
-  model.add_medium(read_medium(settings, "physics.density", Medium::Sign::positive, domain));
-  model.add_medium(read_medium(settings, "physics.p_speed", Medium::Sign::positive, domain));
-  Medium s_speed = read_medium(settings, "physics.s_speed", Medium::Sign::not_negative, domain);
-  s_speed.ceiling = {kPSpeed, D == 3 ? std::sqrt(0.75) : 1,
-                     D == 3 ? "below 0.866 times p_speed" : "below p_speed"};
-  model.add_medium(s_speed);
+  const ElasticMedium medium = read_elastic_medium(settings, domain);
+  const Rock rock = add_rock(medium, model);
+  const auto grid = ElasticGrid<D>::of(domain);
 
   const Field velocity = model.add_field("velocity", D);
   model.add_field("normal_stress", D);
   model.add_field("shear_stress", kShears<D>);
+  const Observable staggered =
+      Observable::of("staggered state", kElasticComponents<D>, velocity, StaggeredState<D>{grid});
   model.surveys.push_back(
-      Survey::of(model.observables, ElasticEnergy<D>{}, {"kinetic_energy", "energy"}));
+      Survey::of({staggered}, ElasticEnergy<D>{rock}, {"kinetic_energy", "energy"}));
   model.add_means({"mean square"}, velocity, StateSquared<D>{});
   model.surveys.back().magnitude = [](const Means& means) {
     return std::sqrt(means["mean square"]);
@@ -115,20 +132,25 @@ void add_waves(options::Settings& settings, Model& model) {
   model.add_statistics({"energy", "kinetic_energy", "cfl"});
 
   model.input(
-      Observable::of("derivatives", kElasticComponents<D>, velocity, ElasticDerivatives<D>{}));
-  model.add_nonlinear_term(velocity, Hooke<D>{});
+      Observable::of("derivatives", kElasticComponents<D>, velocity, ElasticDerivatives<D>{grid}));
+  model.add_nonlinear_term(velocity, Hooke<D>{grid, {rock}});
   model.carries_waves = true;
-  model.speeds.push_back(peak_loop(FastestWave{std::sqrt(domain.inverse_spacing().squared())}));
+  model.speeds.push_back(peak_loop(FastestWave{ratio_or_zero(1, domain.frequency_per_courant())}));
   model.observables.push_back(
-      Observable::of("vorticity", Curl<D>::kComponents, velocity, Curl<D>{}));
+      Observable::of("vorticity", Curl<D>::kComponents, velocity, ElasticCurl<D>{grid}));
   model.spectra.push_back({velocity, "velocity_squared", "", 1, true});
+  add_seismic_setup(settings, medium, staggered, model);
+  add_interfaces(medium, rock, staggered, model);
+
+  const auto varies = [](const Medium& one) { return one.varies_along != std::array<bool, 3>{}; };
+  if (!model.aliased && (varies(medium.p_modulus) || varies(medium.shear_modulus)))
+    model.warnings.emplace_back("'grid.dealias' blurs any jump in the medium; leave it out");
 }
 
 void build_waves(options::Settings& settings, Model& model) {
   if (model.domain.dimensions() == 1)
     settings.fail("grid.points", "elastic_waves needs two or three entries in 'grid.points'");
   (model.domain.dimensions() == 3 ? add_waves<3> : add_waves<2>)(settings, model);
-  add_seismic_setup(settings, model);
 }
 
 }  // namespace

@@ -3,9 +3,12 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 
+#include "solvers/media_checks.hpp"
 #include "solvers/solver.hpp"
 
 namespace whorl::solvers {
@@ -35,7 +38,76 @@ void require_sound(const Medium& medium, const Domain& domain, const fft::Box& b
   }
 }
 
+/// Collective. A dense [z][y][x] array of this rank's box.
+std::vector<double> values_in(const Medium& medium, const fft::Box& box,
+                              const fft::Communicator& communicator) {
+  std::vector<double> values;
+  communicator.together([&] {
+    values.resize(fft::volume(box));
+    if (!values.empty()) medium.fill(box, values);
+  });
+  return values;
+}
+
+/// Likewise, but throws BadValue if there is a value that the medium must not have.
+std::vector<double> sound_values_in(const Medium& medium, const Domain& domain, const fft::Box& box,
+                                    double largest, const fft::Communicator& communicator) {
+  std::vector<double> values = values_in(medium, box, communicator);
+  const std::vector<double> ceiling = medium.ceiling
+                                          ? values_in(*medium.ceiling->medium, box, communicator)
+                                          : std::vector<double>{};
+  try {
+    communicator.together([&] { require_sound(medium, domain, box, values, ceiling, largest); });
+  } catch (const fft::CollectiveError& error) {
+    throw BadValue(medium.key, error.what());
+  }
+  return values;
+}
+
+/// Each of the media that the model's own are computed from, once.
+std::vector<const Medium*> sources_of(const Model& model) {
+  std::vector<const Medium*> all;
+  for (const Medium& medium : model.media) {
+    for (const std::shared_ptr<Medium>& source : medium.sources) {
+      if (std::ranges::count(all, source.get()) == 0) all.push_back(source.get());
+    }
+  }
+  return all;
+}
+
 }  // namespace
+
+void check_media(const Model& model, const fft::Communicator& communicator) {
+  constexpr double kMostPoints = 0x1p24;
+  const fft::Grid& grid = model.domain.grid;
+  const int axis = grid.column_axis();
+  const auto stride = static_cast<Index>(std::ceil(grid.total_points() / kMostPoints));
+  if (stride > grid.points(axis)) return;
+  std::vector<const Medium*> given = sources_of(model);
+  for (const Medium& medium : model.media) {
+    if (medium.sign != Medium::Sign::any) given.push_back(&medium);
+  }
+  for (const Medium* medium : given) {
+    const bool is_layered = !medium->varies_along[axis] &&
+                            !(medium->ceiling && medium->ceiling->medium->varies_along[axis]);
+    for (Index plane = 0; plane < (is_layered ? 1 : grid.points(axis)); plane += stride) {
+      fft::Box box = grid.all_points();
+      box[axis] = {plane, communicator.is_root() ? plane + 1 : plane};
+      sound_values_in(*medium, model.domain, box, std::numeric_limits<double>::max(), communicator);
+    }
+  }
+}
+
+Model simplified(Model model, const fft::Plan& plan, const fft::Communicator& communicator) {
+  const auto simplify = std::exchange(model.simplify, nullptr);
+  if (!simplify) return model;
+  const fft::Box box = plan.decomposition().point_box(communicator.rank());
+  simplify(model, [&](const Medium& medium) {
+    const std::vector<double> values = values_in(medium, box, communicator);
+    return !communicator.any(std::ranges::any_of(values, [](double value) { return value != 0; }));
+  });
+  return model;
+}
 
 template <Real T>
 Media<T>::Media(const Model& model, fft::Pipeline<T>& pipeline,
@@ -45,29 +117,15 @@ Media<T>::Media(const Model& model, fft::Pipeline<T>& pipeline,
       first_plane_(box_[model.domain.grid.column_axis()].begin) {
   if (count_ == 0) return;
   communicator.together([&] { allocate(pipeline); });
+  const auto values_of = [&](const Medium& medium) {
+    return sound_values_in(medium, model.domain, box_, std::numeric_limits<T>::max(), communicator);
+  };
+  for (const Medium* source : sources_of(model)) values_of(*source);
   for (int number = 0; number < count_; ++number) {
-    const Medium& medium = model.media[number];
-    std::vector<double> values;
-    std::vector<double> ceiling;
-    communicator.together([&] {
-      values.resize(fft::volume(box_));
-      if (values.empty()) return;
-      medium.fill(box_, values);
-      if (!medium.ceiling) return;
-      ceiling.resize(values.size());
-      model.media[medium.ceiling->medium].fill(box_, ceiling);
-    });
-    try {
-      communicator.together([&] {
-        require_sound(medium, model.domain, box_, values, ceiling, std::numeric_limits<T>::max());
-      });
-    } catch (const fft::CollectiveError& error) {
-      throw BadValue(medium.key, error.what());
-    }
+    const std::vector<double> values = values_of(model.media[number]);
     const double lowest = communicator.min(values.empty() ? HUGE_VAL : std::ranges::min(values));
     const double highest = communicator.max(values.empty() ? 0 : std::ranges::max(values));
-    lowest_.push_back(lowest);
-    typical_.push_back(std::sqrt(std::abs(lowest)) * std::sqrt(std::abs(highest)));
+    ranges_.push_back({lowest, highest});
     communicator.together([&] { lay_out(pipeline, number, values); });
   }
 }

@@ -1,12 +1,16 @@
 // A model's media at this rank's points, laid out as the tiles of the plane sweep are.
 #pragma once
 
+#include <cmath>
 #include <vector>
 
 #include "fftcore/pipeline.hpp"
 #include "solvers/model.hpp"
 
 namespace whorl::solvers {
+
+/// Collective. The model without the terms that its media make needless.
+Model simplified(Model model, const fft::Plan& plan, const fft::Communicator& communicator);
 
 template <Real T>
 class Media {
@@ -21,9 +25,12 @@ class Media {
     return {place_of(tile), tile.order.values()};
   }
 
-  const std::vector<double>& lowest() const { return lowest_; }
+  const std::vector<MediumRange>& ranges() const { return ranges_; }
   /// The geometric mean of its lowest value and its highest.
-  double typical(int medium) const { return typical_[medium]; }
+  double typical(int medium) const {
+    return std::sqrt(std::abs(ranges_[medium].lowest)) *
+           std::sqrt(std::abs(ranges_[medium].highest));
+  }
 
  private:
   /// Of one medium in a tile of whole rows.
@@ -39,8 +46,7 @@ class Media {
   Index tile_planes_ = 0;
   fft::Buffer<T> on_host_;
   fft::gpu::Memory on_card_;
-  std::vector<double> lowest_;
-  std::vector<double> typical_;
+  std::vector<MediumRange> ranges_;
 };
 
 }  // namespace whorl::solvers

@@ -19,19 +19,23 @@ std::string checked_formula(const options::Settings& settings, const std::string
 
 options::OptionTable medium_options(const std::string& key, const std::string& help,
                                     const std::string& fallback) {
-  return {{.key = key,
-           .type = options::Type::formula,
-           .required = fallback.empty(),
-           .fallback = fallback,
-           .help = help + " A number, a formula in x, y and z, or a block."},
-          {.key = key + ".file",
-           .type = options::Type::text,
-           .required = true,
-           .help = "An HDF5 file, relative to the deck, with a value for each point as [z][y][x]."},
-          {.key = key + ".dataset",
-           .type = options::Type::text,
-           .help = "The name of the values in that file. By default " +
-                   options::split_key(key).back() + "."}};
+  return {
+      {.key = key,
+       .type = options::Type::formula,
+       .required = fallback.empty(),
+       .fallback = fallback,
+       .help = help + " A number, a formula in x, y and z, or a block."},
+      {.key = key + ".file",
+       .type = options::Type::text,
+       .required = true,
+       .help = "An HDF5 file, relative to the deck, with a value for each point as [z][y][x]."},
+      {.key = key + ".dataset",
+       .type = options::Type::text,
+       .help = "The name of the values in that file. By default " + options::split_key(key).back() +
+               "."},
+      {.key = key + ".checksum",
+       .type = options::Type::text,
+       .help = "Of those values. Whorl fills it in, to notice a changed file when it resumes."}};
 }
 
 std::optional<double> uniform_value(const options::Settings& settings, const std::string& key) {
@@ -71,6 +75,7 @@ Medium read_medium(options::Settings& settings, const std::string& key, Medium::
   }
   Medium medium = medium_of(key, domain, [formula](const auto& at) { return (*formula)(at); });
   medium.sign = sign;
+  medium.varies_along = {formula->uses("x"), formula->uses("y"), formula->uses("z")};
   return medium;
 }
 

@@ -22,6 +22,10 @@ fft::Plan make_plan(const Model& model, bool single_precision, const fft::Execut
     capacity.to_points = std::max(capacity.to_points, field.components);
     capacity.to_modes = std::max(capacity.to_modes, field.components);
   }
+  if (model.first_trip) {
+    capacity.to_points = std::max(capacity.to_points, model.first_trip->to_points);
+    capacity.to_modes = std::max(capacity.to_modes, model.first_trip->to_modes);
+  }
   for (const Survey& survey : model.surveys) {
     capacity.to_points = std::max(capacity.to_points, survey.traffic().to_points);
     capacity.to_modes = std::max(capacity.to_modes, survey.products);

@@ -2,6 +2,7 @@
 
 #include "mode_loops.hpp"
 #include "point_sums.hpp"
+#include "round_trips.hpp"
 #include "terms.hpp"
 #include "translation.hpp"
 
@@ -22,7 +23,7 @@ void evaluate_terms(Workspace<T>& space, std::span<const NonlinearTerm> terms,
       compute_inputs(model.inputs, tile.stretch, tile.state, tile.leaving);
       shift.forward(tile.stretch, inputs, tile.leaving, tile.leaving);
     });
-    space.sweep_points({inputs, products, true},
+    space.sweep_points(after_first_trip(space, {inputs, products, true}),
                        [&](const PointRun<T>& run) { compute_products(terms, run); });
     space.sweep(
         {.to_modes = products, .exact = true},

@@ -2,6 +2,7 @@
 #include <numbers>
 
 #include "block.hpp"
+#include "derived_media.hpp"
 #include "elastic.hpp"
 #include "solvers/catalogue.hpp"
 
@@ -10,28 +11,29 @@ namespace {
 
 using std::numbers::pi;
 
-/// A force, or else an explosion, whose strength in time is Ricker's wavelet.
-template <int D>
+/// Adds a profile times Ricker's wavelet to the rates of `Count` components.
+template <int Count>
 struct Ricker {
-  int shape;
+  int first;
+  int profile;
   double frequency;
   double delay;
-  Vector<double> force;
-  double explosion;
+  double amplitude;
 
   Ricker at(const Instant& instant) const {
+    // Beyond it the wavelet is below 1e-9, and steps would follow that faint onset for nothing.
+    constexpr double kOnset = 25;
     const double phase = std::pow(pi * frequency * (instant.time - delay), 2);
-    const double strength = (1 - 2 * phase) * std::exp(-std::min(phase, 70.0));
-    return {shape, frequency, delay, strength * force, strength * explosion};
+    const double strength = phase < kOnset ? (1 - 2 * phase) * std::exp(-phase) : 0;
+    return {first, profile, frequency, delay, strength * amplitude};
   }
 
   template <class T>
   WHORL_KERNEL void operator()(Values<const T> /*in*/, Values<const T> media,
                                Values<T> rates) const {
-    const T push = -static_cast<T>(explosion) * media[shape];
-    rates.template set<D>(rates.template vector<D>() +
-                          media[shape] / media[kDensity] * force.as<T>());
-    rates.from(D).template set<D>(rates.from(D).template vector<D>() + Vector<T>{push, push, push});
+    const T push = static_cast<T>(amplitude) * media[profile];
+    WHORL_UNROLLED
+    for (int c = 0; c < Count; ++c) rates[first + c] += push;
   }
 };
 
@@ -39,44 +41,57 @@ struct Ricker {
 template <int D>
 struct Sponge {
   int state;
-  int profile;
+  int at_points;
+  int at_half_points[D];
 
   template <class T>
   WHORL_KERNEL void operator()(Values<const T> in, Values<const T> media, Values<T> rates) const {
-    const T damping = media[profile] * media[kPSpeed];
     WHORL_UNROLLED
-    for (int c = 0; c < kElasticComponents<D>; ++c) rates[c] -= damping * in[state + c];
+    for (int a = 0; a < D; ++a) {
+      rates[a] -= media[at_half_points[a]] * in[state + a];
+      rates[D + a] -= media[at_points] * in[state + D + a];
+    }
+    // The damping is a sum over the axes, so the changes along two of them add up.
+    WHORL_UNROLLED
+    for (int s = 0; s < kShears<D>; ++s) {
+      const T damping = media[at_half_points[first_axis(s)]] +
+                        media[at_half_points[second_axis(s)]] - media[at_points];
+      rates[2 * D + s] -= damping * in[state + 2 * D + s];
+    }
   }
 };
 
 template <int D>
-void add_source(Block block, Model& model) {
+void add_source(Block block, const ElasticMedium& medium, Model& model) {
   const Domain& domain = model.domain;
   const std::array<double, 3> centre =
       read_position(block.settings(), block.key("position"), domain);
-  // A Gaussian one cell wide is as near to a point as the grid can hold without ringing.
-  const int shape =
-      model.add_medium(medium_of(block.key(), domain, [centre, domain](const auto& at) {
-        double density = 1;
-        for (int axis = 0; axis < D; ++axis) {
-          const double cell = domain.coordinate(axis, 1);
-          const double cells = std::remainder(at[axis] - centre[axis], domain.length[axis]) / cell;
-          density *=
-              std::abs(cells) < 8 ? std::exp(-cells * cells / 2) / (std::sqrt(2 * pi) * cell) : 0;
-        }
-        return density;
-      }));
   const double frequency = block.number("frequency", 0);
   const double amplitude = block.number("amplitude", 1);
-  const Vector<double> force =
-      amplitude * read_vector(block.settings(), block.key("force"), domain);
-  model.add_to_products(0, Ricker<D>{shape, frequency, block.number("delay", 1.5 / frequency),
-                                     force, block.has("force") ? 0 : amplitude});
+  const double delay = block.number("delay", 1.5 / frequency);
   model.slowest_decay = 4 * pi * frequency;
+  if (!block.has("force")) {
+    const int profile = model.add_medium(
+        source_profile(block.key(), domain, centre, medium.p_modulus, kStrongModulusContrast));
+    return model.add_to_products(0, Ricker<D>{D, profile, frequency, delay, -amplitude});
+  }
+  const Vector<double> force = read_vector(block.settings(), block.key("force"), domain);
+  for (int axis = 0; axis < D; ++axis) {
+    if (force[axis] == 0) continue;
+    std::array<double, 3> on_its_grid = centre;
+    on_its_grid[axis] -= domain.coordinate(axis, 1) / 2;
+    const Medium density = at_half_points(medium.density, domain.grid, axis);
+    const int profile = model.add_medium(
+        combined(fmt::format("acceleration {}", axis),
+                 source_profile(block.key(), domain, on_its_grid, density, kStrongDensityContrast),
+                 density, [](double share, double mass) { return share / mass; }));
+    model.add_to_products(0, Ricker<1>{axis, profile, frequency, delay, amplitude * force[axis]});
+  }
 }
 
 template <int D>
-void add_sponge(const options::Settings& settings, Model& model) {
+void add_sponge(const options::Settings& settings, const ElasticMedium& medium,
+                const Observable& staggered_state, Model& model) {
   const std::string key = "physics.absorbing_layer";
   const Domain& domain = model.domain;
   const double width = settings.number(key);
@@ -87,19 +102,25 @@ void add_sponge(const options::Settings& settings, Model& model) {
   }
   // A pressure wave that crosses the layers on two opposite faces keeps a thousandth.
   const double peak = 1.5 * std::log(1000.0) / width;
-  const int profile = model.add_medium(medium_of(key, domain, [=](const auto& at) {
-    double damping = 0;
-    for (int axis = 0; axis < D; ++axis) {
-      const double depth = 1 - std::min(at[axis], domain.length[axis] - at[axis]) / width;
-      if (domain.varies_along(axis) && depth > 0) damping += peak * depth * depth;
-    }
-    return damping;
-  }));
-  const int state = model.input("velocity");
-  model.input("normal_stress");
-  model.input("shear_stress");
-  model.add_to_products(0, Sponge<D>{state, profile});
-  model.speeds.push_back(peak_loop(MediumTimes{kPSpeed, D * peak / 4}));
+  const auto add_damping = [&](int staggered_axis) {
+    const Medium profile = medium_of(key, domain, [=](const auto& at) {
+      double damping = 0;
+      for (int axis = 0; axis < D; ++axis) {
+        const double x = at[axis] + (axis == staggered_axis ? domain.coordinate(axis, 1) / 2 : 0);
+        const double depth = 1 - std::min(x, domain.length[axis] - x) / width;
+        if (domain.varies_along(axis) && depth > 0) damping += peak * depth * depth;
+      }
+      return damping;
+    });
+    return model.add_medium(combined(fmt::format("damping {}", staggered_axis), profile,
+                                     medium.p_speed, [](double a, double b) { return a * b; }));
+  };
+  Sponge<D> sponge{model.input(staggered_state), add_damping(-1), {}};
+  for (int axis = 0; axis < D; ++axis) sponge.at_half_points[axis] = add_damping(axis);
+  model.add_to_products(0, sponge);
+  // The schemes are stable for nearly as high a rate of decay as a frequency.
+  model.speeds.push_back(peak_loop(
+      MediumTimes{sponge.at_points, ratio_or_zero(1.02, domain.frequency_per_courant())}));
 }
 
 }  // namespace
@@ -131,12 +152,13 @@ options::OptionTable seismic_options() {
            "The position of the receiver of that name, whose velocity goes to seismograms.csv."}};
 }
 
-void add_seismic_setup(options::Settings& settings, Model& model) {
+void add_seismic_setup(options::Settings& settings, const ElasticMedium& medium,
+                       const Observable& staggered_state, Model& model) {
   const bool in_3d = model.domain.dimensions() == 3;
   if (settings.has("physics.source"))
-    (in_3d ? add_source<3> : add_source<2>)({settings, "physics.source"}, model);
+    (in_3d ? add_source<3> : add_source<2>)({settings, "physics.source"}, medium, model);
   if (settings.has("physics.absorbing_layer"))
-    (in_3d ? add_sponge<3> : add_sponge<2>)(settings, model);
+    (in_3d ? add_sponge<3> : add_sponge<2>)(settings, medium, staggered_state, model);
   model.receivers = read_sites(settings, "physics.receivers", model.domain);
 }
 

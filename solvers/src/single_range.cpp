@@ -63,10 +63,12 @@ class Magnitudes {
     }
     const auto steps = static_cast<double>(settings.optional<Index>("time.steps").value_or(0));
     duration_ = settings.has("time.end")
-                    ? number("time.end")
+                    ? std::abs(settings.number("time.end") - settings.number("time.start"))
                     : steps * std::max(number("time.dt"), number("time.max_dt"));
-    for (const auto& [field, pattern, random, noise] : model.initial)
-      raise(field.name, std::max({size_of(pattern), size_of(random), size_of(noise)}));
+    for (const auto& [field, pattern, random, noise, curl_of] : model.initial) {
+      const double size = std::max({size_of(pattern), size_of(random), size_of(noise)});
+      curl_of ? raise(curl_of->name, size / k_) : raise(field.name, size);
+    }
     if (model.forcing) add_forcing(*model.forcing);
     if (model.carries_waves) {
       add_elastic_waves();

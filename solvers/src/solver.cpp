@@ -10,6 +10,7 @@
 #include "initial_state.hpp"
 #include "particles.hpp"
 #include "probe.hpp"
+#include "round_trips.hpp"
 #include "spectra.hpp"
 #include "stepper.hpp"
 
@@ -20,7 +21,10 @@ template <Real T>
 class SolverIn final : public Solver {
  public:
   SolverIn(Model model, const fft::Plan& plan, const fft::Communicator& communicator)
-      : space_(std::move(model), plan, communicator), stepper_(space_), probe_(space_) {
+      : space_(simplified(std::move(model), plan, communicator), plan, communicator),
+        stepper_(space_),
+        probe_(space_) {
+    space_.instant.highest_frequency = bound_frequency(space_);
     if (!space_.model.particles.empty())
       particles_.emplace(space_.model, plan.decomposition(), communicator);
   }

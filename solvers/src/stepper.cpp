@@ -4,6 +4,7 @@
 #include <chrono>
 
 #include "mode_loops.hpp"
+#include "round_trips.hpp"
 #include "terms.hpp"
 
 namespace whorl::solvers {
@@ -232,7 +233,7 @@ void Stepper<T>::end_stages() {
 
 template <Real T>
 void Stepper<T>::multiply(bool finds_peaks) {
-  space_.sweep_points(stage_traffic(model_), [&](const PointRun<T>& run) {
+  space_.sweep_points(after_first_trip(space_, stage_traffic(model_)), [&](const PointRun<T>& run) {
     compute_products<T>(model_.nonlinear_terms, run);
     if (model_.shifts == Shifts::exact)
       compute_products<T>(model_.nonlinear_terms, run, model_.traffic);

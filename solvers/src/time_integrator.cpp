@@ -86,6 +86,7 @@ Pace TimeIntegrator::step() {
 void TimeIntegrator::step_regardless(const Pace& pace) {
   const Clock::Step step = clock_.next(longest_step(pace));
   missed_source_ = source_hidden_in(step.dt);
+  is_surely_stable_ = model_.sources.empty() && !model_.speeds.empty() && step.dt <= pace.stable_dt;
   const Means means = solver_.means();
   const std::vector<FieldError> errors = solver_.try_step(step.dt);
   accept(step, errors, norm_.measure(errors, means, clock_.now().time, step.dt));
@@ -147,7 +148,7 @@ void TimeIntegrator::accept(const Clock::Step& step, const std::vector<FieldErro
 }
 
 std::optional<std::string> TimeIntegrator::unstable_field() const {
-  return model_.accuracy ? std::nullopt : norm_.unstable_field();
+  return model_.accuracy || is_surely_stable_ ? std::nullopt : norm_.unstable_field();
 }
 
 }  // namespace whorl::solvers

@@ -26,7 +26,6 @@ Workspace<T>::Workspace(Model its_model, const fft::Plan& plan, const fft::Commu
       wavenumbers(model.domain, plan.decomposition(), ranks.rank()),
       media(model, pipeline, ranks),
       card_(pipeline.device()) {
-  instant.lowest_of_media = media.lowest();
   state = allocate(model.components);
   communicator.together([&] {
     for (int thread = 0; thread < threads; ++thread)

@@ -39,7 +39,7 @@ TEST(Elastic, PressureAndShearWavesHaveTheirSpeeds) {
 }
 
 TEST(Elastic, AVaryingMediumKeepsTheEnergy) {
-  for (const std::string points : {"[15, 17]", "[7, 5, 9]"}) {
+  for (const std::string points : {"[15, 17]", "[16, 18]", "[7, 5, 9]", "[8, 6, 10]"}) {
     Simulation run(
         solid("{points: " + points + "}",
               "density: 'x < 3 ? 1 : 3', p_speed: 2 + sin(y) / 2, s_speed: 'y < 2 ? 0 : 1'",
@@ -51,13 +51,49 @@ TEST(Elastic, AVaryingMediumKeepsTheEnergy) {
   }
 }
 
-// On an odd grid no Nyquist mode is dropped, so only an unstable step could add energy.
-TEST(Elastic, TheStepAllowsForAirOverRock) {
-  Simulation run(solid("{points: [17, 17]}",
-                       "density: 'y > 3 ? 0.001 : 2.6', p_speed: 'y > 3 ? 0.3 : 4', s_speed: 0",
-                       "velocity: [sin(x), sin(y)]"));
+// One very short step shows the rates of change, which are known at the grid points.
+TEST(Elastic, ASmoothMediumKeepsAHighOrderOfAccuracy) {
+  Simulation run(solid("{points: [32, 32]}", "density: 2 + cos(x + y), p_speed: 2, s_speed: 1",
+                       "velocity: [sin(y), 0], normal_stress: [sin(x), 0]"));
+  constexpr double kStep = 1e-7;
+  run.advance(1, kStep);
+  const auto velocity = [](double x, double y, double) {
+    return Values{std::sin(y) + kStep * std::cos(x) / (2 + std::cos(x + y))};
+  };
+  const auto shear = [](double x, double y, double) {
+    return Values{kStep * (2 + std::cos(x + y)) * std::cos(y)};
+  };
+  EXPECT_LT(run.error("velocity", velocity), 1e-4 * kStep);
+  EXPECT_LT(run.error("shear_stress", shear), 2e-4 * kStep);
+}
+
+// Noise excites the fastest mode, which grows at once if the step is too long for it.
+TEST(Elastic, TheStepIsStableAndNearlyTheLongestThatIs) {
+  const std::string air = "density: 'y > 3 ? 0.001 : 2.6', p_speed: 'y > 3 ? 0.3 : 4', ";
+  for (const auto& [points, medium] : std::vector<std::pair<std::string, std::string>>{
+           {"[16, 16]", air + "s_speed: 'y > 3 ? 0 : 2'"},
+           {"[17, 17]", air + "s_speed: 0"},
+           {"[16, 14]", "density: 'y > 3 ? 1 : 7', p_speed: 2, s_speed: 1.9"},
+           {"[16, 16]", "density: 10^(3*sin(7*x*y)), p_speed: 1, s_speed: 0.5"},
+           {"[8, 6, 10]", "density: 'z > x/2 + y/3 ? 1e-4 : 1', p_speed: 1, s_speed: 0.6"}}) {
+    const std::string rough = "sin(31*x*y + 17*x + 5*y*y)";
+    const std::string initial = fmt::format("velocity: [{0}, {0}{1}]", rough,
+                                            points.size() > 8 ? ", sin(13*z*z + x*y)" : "");
+    const auto growth = [&, grid = points, rock = medium](double fraction) {
+      Simulation run(solid("{points: " + grid + "}", rock, initial));
+      const double before = run.statistic("energy");
+      return run.advance(30, fraction * run.solver->pace().stable_dt).statistic("energy") / before;
+    };
+    EXPECT_LT(growth(1), 1) << medium;
+    EXPECT_GT(growth(1.5), 100) << medium;
+  }
+}
+
+TEST(Elastic, TheStepAllowsForAThinAbsorbingLayer) {
+  Simulation run(solid("{points: [16, 16]}", "p_speed: 1, s_speed: 0.5, absorbing_layer: 0.3",
+                       "velocity: [cos(x), cos(y)]"));
   const double before = run.statistic("energy");
-  EXPECT_LT(run.advance(40, run.solver->pace().stable_dt).statistic("energy"), 1.001 * before);
+  EXPECT_LT(run.advance(30, run.solver->pace().stable_dt).statistic("energy"), before);
 }
 
 // The momentum is the force's integral, and that of Ricker's wavelet is t exp(-(pi f t)^2).

@@ -194,6 +194,11 @@ struct Model {
   std::vector<Coupling> couplings{};
   std::vector<On<ModeLoop>> constraints{};
   std::vector<Medium> media{};
+  /// If it is set, the inputs make this trip at each stage, and the terms see what it gives.
+  std::optional<RoundTrip> first_trip{};
+  std::optional<FrequencyBound> frequency_bound{};
+  /// Drops the terms that the media turn out not to need. The solver calls it on its own copy.
+  std::function<void(Model&, const std::function<bool(const Medium&)>& is_zero)> simplify{};
   std::optional<Forcing> forcing{};
   /// Of the first field, if a uniform pressure gradient holds it.
   std::optional<Vector<double>> held_mean{};

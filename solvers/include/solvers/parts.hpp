@@ -1,7 +1,9 @@
 // The parts that a model is put together from.
 #pragma once
 
+#include <array>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -126,9 +128,9 @@ struct Survey {
 /// A coefficient that varies in space but not in time. It is kept at the grid points.
 struct Medium {
   enum class Sign { any, not_negative, positive };
-  /// It must stay below a multiple of an earlier medium.
+  /// It must stay below a multiple of another medium.
   struct Ceiling {
-    int medium;
+    std::shared_ptr<const Medium> medium;
     double factor;
     std::string reason;
   };
@@ -141,6 +143,30 @@ struct Medium {
   std::string dataset{};
   std::optional<Ceiling> ceiling{};
   std::string shared_as{};  ///< if set, it is kept once however many terms add it
+  std::array<bool, 3> varies_along{true, true, true};  ///< false only where it is known not to
+  /// If it is computed from media that the deck gives, those. They are checked, but not stored.
+  std::vector<std::shared_ptr<Medium>> sources{};
+};
+
+struct MediumRange {
+  double lowest;
+  double highest;
+};
+
+/// Takes fields at the points to modes and back, for an operator that differentiates between two
+/// multiplications.
+struct RoundTrip {
+  std::vector<PointLoop> at_points;  ///< in turn, they set `to_modes` products
+  int to_modes;
+  std::vector<ModeLoop> at_modes;  ///< in turn, they make `to_points` new inputs of those
+  int to_points;
+};
+
+/// An upper bound on the square of the frequency of the waves in a medium. It is found once.
+struct FrequencyBound {
+  std::vector<RoundTrip> trips{};       ///< the first has no inputs
+  std::optional<PeakLoop> at_points{};  ///< sees what the last trip gives
+  std::function<double(const std::vector<MediumRange>&)> from_media{};  ///< in place of those
 };
 
 struct Site {

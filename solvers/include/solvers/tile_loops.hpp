@@ -19,8 +19,8 @@ namespace whorl::solvers {
 /// runs on the host and returns the kernel to use.
 struct Instant {
   double time = 0;
-  Means means;  ///< of the state at the start of the step
-  std::vector<double> lowest_of_media{};
+  Means means;                   ///< of the state at the start of the step
+  double highest_frequency = 0;  ///< by the model's FrequencyBound
   /// Asks a stiff term for its linear part alone, without any source.
   bool homogeneous = false;
   double input_scale = 1;  ///< what a Survey's inputs have been multiplied by

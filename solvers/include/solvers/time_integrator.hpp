@@ -50,6 +50,7 @@ class TimeIntegrator {
   Index rejected_ = 0;
   double largest_error_ = 0;
   RelativeError last_error_{};
+  bool is_surely_stable_ = false;  ///< whether the CFL condition says so of the last step
   std::optional<std::string> missed_source_{};
 };
 
