@@ -8,24 +8,12 @@
 #include <utility>
 
 namespace whorl::app {
-namespace {
-
-/// Of the narrowest numbers that a step passes through.
-double machine_epsilon(const fft::Plan& plan) {
-  const fft::Transport transport = plan.execution().transport;
-  const bool sends = plan.cluster().ranks() > 1 && transport != fft::Transport::native;
-  if (sends && transport != fft::Transport::float32) return 0x1p-10;
-  return sends || plan.single_precision() ? 0x1p-23 : 0x1p-52;
-}
-
-}  // namespace
-
 Auditor::Auditor(const Job& job, const fft::Plan& plan, solvers::Solver& solver,
                  const FormulaFindings& formulas)
     : model_(job.model),
       solver_(solver),
-      resolution_(job.model, machine_epsilon(plan), formulas, record_),
-      bounds_(job, solver, machine_epsilon(plan), formulas, record_) {
+      resolution_(job.model, solvers::machine_epsilon(plan), formulas, record_),
+      bounds_(job, solver, solvers::machine_epsilon(plan), formulas, record_) {
   for (const solvers::Field& field : model_.fields) record_.fields.push_back({field.name});
 }
 

@@ -114,8 +114,9 @@ std::string BoundsAuditor::find_cause(const BoundedField& field, const Excursion
   const double dt = means["dt"];
   const bool fixed_step = job_.settings.has("time.dt");
   const std::string long_step =
-      fixed_step ? fmt::format("time.dt = {:g} is probably too large", job_.span.dt)
-                 : fmt::format("steps of {:.2g} are too long; give a shorter time.max_dt", dt);
+      fixed_step
+          ? fmt::format("time.dt = {:g} is probably too large", job_.span.dt)
+          : fmt::format("steps of {:.2g} are too long; lower time.accuracy or time.max_dt", dt);
   if (fixed_step && (dt * field.bounds.reaction_rate > 2 || dt > solver_.pace().stable_dt))
     return long_step;
   if (excursion.growth == 0 && !rings) return long_step;

@@ -31,7 +31,9 @@ std::optional<std::string> Watchdog::symptom(const solvers::Means& means) {
   if (!model_.budget) return std::nullopt;
   const std::string& name = model_.budget->energy;
   const double energy = means[name];
-  const double noise = kRoundingNoise * first_energy_;
+  // A fluid at rest holds only the rounding errors of the forces that balance in it.
+  const auto& balanced = model_.audits.front().sources;
+  const double noise = kRoundingNoise * (first_energy_ + (balanced ? balanced(means) : 0));
   if (model_.only_loses_energy && energy > (1 + kMostGrowth) * lowest_energy_ + noise) {
     return fmt::format("the {} grew from {:.4g} to {:.4g}, though nothing feeds it", name,
                        lowest_energy_, energy);

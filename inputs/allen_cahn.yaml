@@ -11,7 +11,7 @@ physics:
 initial:
   phase: {noise: {rms: 0.1, band: [0, 1]}}
 
-time: {scheme: etdrk4, dt: 0.25, end: 200}
+time: {end: 200}
 
 output:
   images: {every: 10, range: [-1, 1]}

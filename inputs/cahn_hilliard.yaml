@@ -10,7 +10,7 @@ physics:
 initial:
   c: {noise: {rms: 0.05, band: [0, 1]}}
 
-time: {scheme: etdrk4, dt: 0.5, end: 1000}
+time: {end: 1000}
 
 output:
   statistics: {every_steps: 10}

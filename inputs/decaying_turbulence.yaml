@@ -11,7 +11,6 @@ initial:
   velocity: {kind: random, spectrum: batchelor, peak: 4, energy: 0.5}
 
 time:
-  scheme: rk3
   end: 10
 
 output:

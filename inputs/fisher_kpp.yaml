@@ -13,7 +13,7 @@ physics:
 initial:
   u: "exp(-(x - 100)^2)"
 
-time: {scheme: etdrk4, dt: 0.05, end: 40}
+time: {end: 40}
 
 output:
   snapshots: {every: 5}

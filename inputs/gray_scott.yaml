@@ -13,7 +13,7 @@ initial:
   u: "1 - 0.5*exp(-((x - 0.75)^2 + 2*(y - 0.75)^2) / 0.01)"
   v: "0.25*exp(-(2*(x - 0.77)^2 + (y - 0.76)^2) / 0.01)"
 
-time: {scheme: etdrk4, dt: 2, end: 6000}
+time: {end: 6000}
 
 output:
   statistics: {every_steps: 10}

@@ -9,7 +9,7 @@ physics:
 initial:
   u: "cos(x/16) * (1 + sin(x/16))"
 
-time: {scheme: etdrk4, dt: 0.1, end: 1000}
+time: {end: 1000}
 
 output:
   statistics: {every_steps: 10}

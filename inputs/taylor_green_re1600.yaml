@@ -12,7 +12,6 @@ initial:
   velocity: {kind: taylor_green}
 
 time:
-  dt: 0.01
   end: 20
 
 output:

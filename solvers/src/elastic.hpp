@@ -95,13 +95,13 @@ struct ElasticGrid {
 template <int D>
 struct ElasticRates {
   Rock rock;
-  bool absolute = false;  ///< takes |lambda| for the coupling of the normal stresses
+  double absolute = 0;  ///< if not zero, takes |lambda| for the coupling of the normal stresses
 
   template <class T>
   WHORL_KERNEL void operator()(Values<const T> in, Values<const T> media, Values<T> out) const {
     const T modulus = media[rock.p_modulus];
     const T lambda = modulus - 2 * media[rock.mu];
-    const T coupling = absolute && lambda < 0 ? -lambda : lambda;
+    const T coupling = absolute != 0 && lambda < 0 ? -lambda : lambda;
     WHORL_UNROLLED
     for (int a = 0; a < D; ++a) {
       const T others = in[D + (a + 1) % D] + (D == 3 ? in[D + (a + 2) % D] : 0);

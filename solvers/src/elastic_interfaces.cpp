@@ -232,7 +232,7 @@ FrequencyBound bound_by_trial_field(const std::vector<BlendedDerivative>& blende
   trips[0].at_points.insert(trips[0].at_points.begin(), point_loop(trial));
   std::vector<PointLoop>& to_stress = trips[1].at_points;
   to_stress.insert(to_stress.begin(), parts.corrections.begin(), parts.corrections.end());
-  to_stress.insert(to_stress.begin(), point_loop(ElasticRates<D>{rock, true}));
+  to_stress.insert(to_stress.begin(), point_loop(ElasticRates<D>{rock, 1}));
   return {trips, peak_loop(TrialGrowth<D>{trial})};
 }
 

@@ -10,16 +10,9 @@ namespace {
 // An unstable mode's estimate is above its own size in every scheme, or half of it in rk3.
 constexpr double kGrossError = 0.3;
 
-/// The relative error that storing, transforming and sending a field leaves in a step.
-double rounding_of(const fft::Plan& plan) {
-  constexpr double kOfSixteenBits = 1e-4;
-  const fft::Transport transport = plan.execution().transport;
-  if (transport != fft::Transport::native && transport != fft::Transport::float32)
-    return kOfSixteenBits;
-  const bool single = plan.single_precision() || transport == fft::Transport::float32;
-  return 8 *
-         (single ? std::numeric_limits<float>::epsilon() : std::numeric_limits<double>::epsilon());
-}
+/// The relative error that rounding leaves in a step. A transport of 16 bits rounds only what the
+/// step adds to a field, and not the field itself.
+double rounding_of(const fft::Plan& plan) { return std::min(8 * machine_epsilon(plan), 1e-4); }
 
 }  // namespace
 

@@ -2,7 +2,6 @@
 
 #include <cmath>
 #include <limits>
-#include <numbers>
 
 #include "integrating_factor.hpp"
 #include "mode_loops.hpp"
@@ -214,7 +213,6 @@ Index ImplicitScheme<T>::solve() {
 
 template <Real T>
 Index ImplicitScheme<T>::step(double time, double dt) {
-  constexpr double kGamma = 1 - std::numbers::sqrt2 / 2;
   constexpr double kDelta = 1 - 1 / (2 * kGamma);
   // The first stage's implicit tendency is known from what its solve has added.
   constexpr double kOfFirstSolve = (1 - kGamma) / kGamma;

@@ -2,6 +2,7 @@
 // stiff terms, and explicit in the rest.
 #pragma once
 
+#include <numbers>
 #include <vector>
 
 #include "error_meter.hpp"
@@ -17,6 +18,8 @@ template <Real T>
 class ImplicitScheme {
  public:
   static constexpr int kVectors = 4;
+  /// The fraction of the step at which the first stage ends.
+  static constexpr double kGamma = 1 - std::numbers::sqrt2 / 2;
 
   /// Collective. Each step copies the state that it begins with to `start`.
   ImplicitScheme(Workspace<T>& space, const fft::ModeStore<T>& start);

@@ -88,8 +88,9 @@ inline double unforced_rate(const Model::Budget& budget, const Means& means) {
 }
 
 /// Adds to `after` how well the budget closes over a step.
-inline void close_budget(const Model::Budget& budget, bool random_force, const Means& before,
-                         double dt, Means& after) {
+inline void close_budget(const Model& model, bool random_force, const Means& before, double dt,
+                         Means& after) {
+  const Model::Budget& budget = model.budget.value();
   double rate = 0;
   double turnover = 0;
   for (const Means* end : {&before, &std::as_const(after)}) {
@@ -104,7 +105,8 @@ inline void close_budget(const Model::Budget& budget, bool random_force, const M
   // random force do not count, since they are allowed for exactly.
   const double change = std::abs(unforced_rate(budget, after) - unforced_rate(budget, before)) +
                         (random_force ? 0 : std::abs(after["injection"] - before["injection"]));
-  after.set("budget_slack", change / (budget.lags ? 2 : 4));
+  // An accurate step can span the whole decay of a damped mode, and the mean then errs by half.
+  after.set("budget_slack", change / (budget.lags || model.accuracy ? 2 : 4));
 }
 
 }  // namespace whorl::solvers

@@ -49,6 +49,13 @@ fft::Plan make_plan(const Model& model, bool single_precision, const fft::Execut
            static_cast<int>(model.media.size())}};
 }
 
+double machine_epsilon(const fft::Plan& plan) {
+  const fft::Transport transport = plan.execution().transport;
+  const bool sends = plan.cluster().ranks() > 1 && transport != fft::Transport::native;
+  if (sends && transport != fft::Transport::float32) return 0x1p-10;
+  return sends || plan.single_precision() ? 0x1p-23 : 0x1p-52;
+}
+
 int stages_per_step(const Model& model) {
   if (model.is_linear()) return 1;
   return model.is_implicit() ? 2 : static_cast<int>(find_scheme(model.scheme).stages.size());

@@ -142,7 +142,7 @@ class Compiler {
     if (name == "pi") return {std::numbers::pi};
     const auto variable = std::ranges::find(variables_, name, &Program::Variable::name);
     if (variable == variables_.end()) return call(name);
-    if (variable->operand.kind == Operand::Kind::constant) program_.uses_time = true;
+    if (variable->operand.kind == Operand::Kind::constant) ++program_.mentions_of_time;
     return {std::nullopt, variable->operand};
   }
 
@@ -180,7 +180,8 @@ bool Program::suits_single_precision() const {
   const auto is_moderate = [](double number) {
     return number == 0 || (std::abs(number) > 1 / kModerate && std::abs(number) < kModerate);
   };
-  if (uses_time || !std::ranges::all_of(std::span(constants).first(constant_count), is_moderate))
+  if (mentions_of_time > 0 ||
+      !std::ranges::all_of(std::span(constants).first(constant_count), is_moderate))
     return false;
 
   std::array<bool, kMostTemporaries> may_leave_range{};

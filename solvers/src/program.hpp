@@ -87,9 +87,7 @@ struct Program {
   int constant_count = 1;
   std::array<Instruction, kMostInstructions> instructions{};
   std::array<double, kMostConstants> constants{};
-  /// It comes last: before the arrays, it makes GCC 12's __builtin_clear_padding clear an
-  /// instruction.
-  bool uses_time = false;
+  std::int64_t mentions_of_time = 0;
 };
 
 }  // namespace whorl::solvers

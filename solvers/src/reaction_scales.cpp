@@ -103,24 +103,30 @@ bool ReactionScales::leaves(const std::vector<Interval>& allowed, Interval times
          leaves(allowed, {middle, times.highest}, evaluations_left);
 }
 
-// Every part of the formula is looked at, so that a large term cannot mask a small pulse. Within
-// each half of the step it may pass its values at the ends only as far as a smooth peak does.
-bool ReactionScales::hides_within(double time, double dt) const {
+// Every part of the formula is looked at, so that a large term cannot mask a small pulse. Between
+// two nodes it may pass its values there only as far as a smooth peak does. After the last node it
+// may go on at a few times the rate that it had.
+bool ReactionScales::hides_within(double time, double dt, std::span<const double> nodes) const {
   constexpr int kMostEvaluations = 256;
-  const std::array times{time, time + dt / 2, time + dt};
-  std::array<std::vector<Interval>, 3> samples;
-  for (int i = 0; i < 3; ++i) samples[i] = over_the_box(point_at(times[i]));
-  for (int half = 0; half < 2; ++half) {
+  std::vector<std::vector<Interval>> samples;
+  for (const double node : nodes) samples.push_back(over_the_box(point_at(time + node * dt)));
+  std::vector<Interval> seen = samples.front();
+  for (const std::vector<Interval>& sample : samples)
+    std::ranges::transform(seen, sample, seen.begin(), joined);
+
+  for (std::size_t n = 0; n < nodes.size() && nodes[n] < 1; ++n) {
+    const bool is_last = n + 1 == nodes.size();
+    const double reach = is_last ? 5 * (1 - nodes[n]) / nodes[n] : 0.5;
     std::vector<Interval> allowed;
     for (int i = 0; i < program_.length; ++i) {
-      const Interval all = joined(joined(samples[0][i], samples[1][i]), samples[2][i]);
-      const Interval ends = joined(samples[half][i], samples[half + 1][i]);
-      const double slack = all.width() / 2 + 1e-9 * largest_in(all);
+      const Interval ends = joined(samples[n][i], samples[is_last ? n : n + 1][i]);
+      const double slack = reach * seen[i].width() + 1e-9 * largest_in(seen[i]);
       allowed.push_back(std::isfinite(slack) ? Interval{ends.lowest - slack, ends.highest + slack}
                                              : Interval{});
     }
     int evaluations_left = kMostEvaluations;
-    if (leaves(allowed, {times[half], times[half + 1]}, evaluations_left)) return true;
+    const Interval times{time + nodes[n] * dt, time + (is_last ? 1 : nodes[n + 1]) * dt};
+    if (leaves(allowed, times, evaluations_left)) return true;
   }
   return false;
 }

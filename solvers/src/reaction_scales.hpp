@@ -20,7 +20,7 @@ class ReactionScales {
   /// See Model::Source.
   double magnitude(const Means& means, double time) const;
   /// See Model::TimeDependence.
-  bool hides_within(double time, double dt) const;
+  bool hides_within(double time, double dt, std::span<const double> nodes) const;
 
  private:
   void find_strongest_source();

@@ -61,9 +61,11 @@ void describe_to_steps(const std::string& key, const Field& scalar, const Progra
   model.sources.push_back({scalar, [scales](const Means& means, double time) {
                              return scales->magnitude(means, time);
                            }});
-  if (!program.uses_time) return;
+  if (program.mentions_of_time == 0) return;
   model.time_dependences.push_back(
-      {key, [scales](double time, double dt) { return scales->hides_within(time, dt); }});
+      {key, [scales](double time, double dt, std::span<const double> nodes) {
+         return scales->hides_within(time, dt, nodes);
+       }});
 }
 
 }  // namespace

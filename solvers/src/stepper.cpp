@@ -150,7 +150,7 @@ void Stepper<T>::accept_step() {
   after.set("cfl", dt_ * pace_.courant);
   const bool random_force =
       model_.forcing && model_.forcing->kind == Forcing::Kind::ornstein_uhlenbeck;
-  if (model_.budget) close_budget(*model_.budget, random_force, before, dt_, after);
+  if (model_.budget) close_budget(model_, random_force, before, dt_, after);
   after.add("budget_residual", excess_injection_);
   means_ = std::move(after);
 }

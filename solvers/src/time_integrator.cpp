@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "implicit.hpp"
 #include "schemes.hpp"
 
 namespace whorl::solvers {
@@ -32,11 +33,21 @@ double negligible_step(double first_try, double time) {
   return std::max(1e-8 * first_try, 1e-11 * std::abs(time));
 }
 
+/// The fractions of a step at which the scheme evaluates its explicit terms.
+std::vector<double> nodes_of(const Model& model) {
+  if (model.is_implicit()) return {0, ImplicitScheme<double>::kGamma};
+  std::vector<double> nodes;
+  for (const Stage& stage : find_scheme(model.scheme).stages) {
+    if (nodes.empty() || stage.time > nodes.back()) nodes.push_back(stage.time);
+  }
+  return nodes;
+}
+
 }  // namespace
 
 TimeIntegrator::TimeIntegrator(const Model& model, const fft::Plan& plan, Solver& solver,
                                Clock& clock)
-    : model_(model), solver_(solver), clock_(clock), norm_(model, plan) {
+    : model_(model), solver_(solver), clock_(clock), norm_(model, plan), nodes_(nodes_of(model)) {
   solver.set_time(clock.now().time);
   const std::span<const double> history = clock.history();
   if (history.size() < kOwnNumbers || !norm_.restore(history.subspan(kOwnNumbers))) return;
@@ -60,9 +71,10 @@ double TimeIntegrator::longest_step(const Pace& pace) const {
   return std::isinf(dt) ? 1 : dt;  // the step is exact, or else its error will correct it
 }
 
-std::optional<std::string> TimeIntegrator::source_hidden_in(double dt) const {
+std::optional<std::string> TimeIntegrator::source_hidden_in(double dt,
+                                                            std::span<const double> nodes) const {
   for (const Model::TimeDependence& source : model_.time_dependences) {
-    if (source.hides_within(clock_.now().time, dt)) return source.key;
+    if (source.hides_within(clock_.now().time, dt, nodes)) return source.key;
   }
   return std::nullopt;
 }
@@ -70,7 +82,7 @@ std::optional<std::string> TimeIntegrator::source_hidden_in(double dt) const {
 Clock::Step TimeIntegrator::fit_to_sources(double longest) const {
   Clock::Step step = clock_.next(longest);
   const double shortest = negligible_step(step.dt, clock_.now().time);
-  while (model_.accuracy && step.dt > shortest && source_hidden_in(step.dt))
+  while (model_.accuracy && step.dt > shortest && source_hidden_in(step.dt, nodes_))
     step = clock_.next(step.dt / 2);
   return step;
 }
@@ -85,7 +97,8 @@ Pace TimeIntegrator::step() {
 
 void TimeIntegrator::step_regardless(const Pace& pace) {
   const Clock::Step step = clock_.next(longest_step(pace));
-  missed_source_ = source_hidden_in(step.dt);
+  // Any smooth source passes this test, which is not so with the nodes of every scheme.
+  missed_source_ = source_hidden_in(step.dt, std::array{0.0, 0.5, 1.0});
   is_surely_stable_ = model_.sources.empty() && !model_.speeds.empty() && step.dt <= pace.stable_dt;
   const Means means = solver_.means();
   const std::vector<FieldError> errors = solver_.try_step(step.dt);

@@ -92,7 +92,7 @@ def test_a_medium_file_that_does_not_suit_is_refused_with_the_place(whorl):
     [
         ("gray_scott", "physics.scalars.u.reaction=u*w", "unknown name 'w'"),
         ("gray_scott", "physics.scalars.u.diffusivity=sin(pi*x)", "is 0 at (0, 0)"),
-        ("gray_scott", "time={end: 1}", "give 'time.dt' or 'time.max_dt'"),
+        ("gray_scott", "time={accuracy: false, end: 1}", "needs 'time.dt' or 'time.max_dt'"),
         ("seismic_layers", "physics.density=y - 1", "is -1 at (0, 0), but must be positive"),
         ("seismic_layers", "physics.s_speed=3", "must be below p_speed"),
         ("seismic_layers", "physics.receivers.far=[9, 1]", "outside the box: its x is 9"),

@@ -126,8 +126,8 @@ def test_a_checkpoint_of_format_1_still_resumes(whorl):
     (whorl.out / "checkpoints").mkdir(parents=True)
     fixture = Path(__file__).parent / "fixtures/checkpoint_format_1.h5"
     shutil.copy(fixture, whorl.out / "checkpoints/00000005.h5")
-    assert "Resuming" in whorl.run().stdout
-    whorl.run(out="unbroken")
+    assert "Resuming" in whorl.run("time.scheme=rk4").stdout
+    whorl.run("time.scheme=rk4", out="unbroken")
     assert whorl.column("enstrophy") == pytest.approx(
         whorl.column("enstrophy", "unbroken")[6:], 1e-13
     )

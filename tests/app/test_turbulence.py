@@ -14,7 +14,9 @@ FORCED = ["physics.forcing={kind: constant_power}", "initial.velocity={kind: ran
 
 def test_each_step_has_the_cfl_number_of_the_flow_it_starts_from(whorl):
     whorl.run(
-        "time={cfl: 0.5, steps: 5}", "physics.rotation=[0, 3, 4]", "output.snapshots.every_steps=1"
+        "time={cfl: 0.5, accuracy: false, steps: 5}",
+        "physics.rotation=[0, 3, 4]",
+        "output.snapshots.every_steps=1",
     )
     for step in range(5):
         speed = abs(whorl.arrays("snapshots", step)["velocity"]) @ [16, 12, 10] / (2 * np.pi)
@@ -84,7 +86,8 @@ def test_diffusion_needs_no_step_and_set_replaces_the_decks_rule(whorl):
     heat = ["physics={model: diffusion, scalars: {s: {diffusivity: 1}}}", "initial={s: sin(x)}"]
     whorl.run(*heat, "time={end: 2}")
     assert whorl.column("s_variance")[100:] == pytest.approx([np.exp(-4) / 2], 1e-12)
-    assert "nothing limits a step" in whorl.run(*heat, "time={steps: 2}", out="no", code=2).stderr
+    whorl.run(*heat, "time={steps: 2}", out="endless")
+    assert whorl.column("s_variance", "endless")[2] == pytest.approx(np.exp(-4) / 2, 1e-12)
     whorl.run("time.cfl=0.3", out="adaptive")
     assert whorl.column("cfl", "adaptive") == pytest.approx([0.3] * 11)
 
@@ -123,8 +126,9 @@ def test_a_checkpoint_of_format_2_resumes_with_its_random_force(whorl):
     fixture = Path(__file__).parent / "fixtures/checkpoint_format_2.h5"
     shutil.copy(fixture, whorl.out / "checkpoints/00000005.h5")
     whorl.deck.write_bytes(whorl.arrays("checkpoints")["deck"].item())
-    assert "Resuming" in whorl.run("time.steps=10").stdout
-    whorl.run("time.steps=10", out="unbroken")
+    as_it_began = ("time.steps=10", "time.accuracy=false")
+    assert "Resuming" in whorl.run(*as_it_began).stdout
+    whorl.run(*as_it_began, out="unbroken")
     assert whorl.column("energy") == pytest.approx(whorl.column("energy", "unbroken")[6:], 1e-12)
 
 
@@ -177,7 +181,7 @@ def test_a_doubtful_run_says_so_once(whorl, settings, doubt):
     assert doubt in whorl.summary()["warnings"][0]
 
 
-@pytest.mark.parametrize("time", ["{dt: 1, end: 100}", "{cfl: 10, end: 100}"])
+@pytest.mark.parametrize("time", ["{dt: 1, end: 100}", "{cfl: 10, accuracy: false, end: 100}"])
 def test_a_forced_run_that_blows_up_exits_3(whorl, time):
     assert "is probably too large" in whorl.run(*FORCED, f"time={time}", code=3).stderr
 

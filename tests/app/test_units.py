@@ -161,9 +161,9 @@ def test_what_no_float_can_hold_runs_in_double_precision(whorl, deck):
 
 def test_the_tail_of_a_narrow_peak_is_not_taken_for_its_height(whorl):
     whorl.deck.write_text("""
-grid: {points: [8, 8, 8], length: 1}
+grid: {points: [128, 128, 128], length: 1}
 physics: {model: diffusion, scalars: {s: {diffusivity: 1}}}
-initial: {s: "exp(-((x - 0.5)^2 + (y - 0.5)^2 + (z - 0.5)^2) / 0.005^2)"}
+initial: {s: "exp(-((x - 0.5)^2 + (y - 0.5)^2 + (z - 0.5)^2) / 0.008^2)"}
 time: {dt: 1e-3, steps: 1}
 compute: {precision: single}
 """)
@@ -184,7 +184,11 @@ compute: {precision: single}
     constant = whorl.column("smagorinsky_constant")[-1]
     assert whorl.summary()["plan"]["precision"] == "single"
     assert constant == pytest.approx(whorl.column("smagorinsky_constant", "double")[-1], 1e-3)
-    assert constant == pytest.approx(0.112, 0.01)
+    # The constant drifts, so the figure belongs to the time that these steps reach.
+    whorl.run("time.accuracy=false", out="short")
+    whorl.run(f"time={{end: {whorl.summary('short')['time']}}}", out="as_long")
+    for out in ("short", "as_long"):
+        assert whorl.column("smagorinsky_constant", out)[-1] == pytest.approx(0.112, 0.01)
 
 
 def test_the_bins_of_a_uniform_field_follow_its_size(whorl):

@@ -39,7 +39,8 @@ TEST_F(Gpu, AResidentStepOnOneRankMovesNoFieldAcrossTheBusAndAllocatesNothing) {
     return counted.to_host;
   };
   const std::size_t small = bytes_in_a_step("[12, 12, 12]");
-  EXPECT_LT(small, 20000);
+  constexpr std::size_t kMostSums = 50;
+  EXPECT_LE(small, kMostSums * solvers::Tally::kSumSlots * sizeof(std::uint64_t));
   EXPECT_EQ(bytes_in_a_step("[40, 40, 40]"), small);
 }
 

@@ -83,8 +83,9 @@ struct Model {
   /// A term that depends on the time itself.
   struct TimeDependence {
     std::string key;  ///< of the deck
-    /// Whether it does something within a step that its start, middle and end do not show.
-    std::function<bool(double time, double dt)> hides_within;
+    /// Whether it does something within a step that its values at the `nodes` do not show. They are
+    /// rising fractions of the step, from zero on.
+    std::function<bool(double time, double dt, std::span<const double> nodes)> hides_within;
   };
   struct Spectrum {
     Field field;

@@ -20,6 +20,8 @@ namespace whorl::solvers {
 fft::Plan make_plan(const Model& model, bool single_precision, const fft::Execution& execution,
                     const fft::Cluster& cluster);
 
+/// Of the narrowest numbers that a step passes through.
+double machine_epsilon(const fft::Plan& plan);
 /// How often a step evaluates its terms, not counting the iterations of an implicit solve.
 int stages_per_step(const Model& model);
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -36,7 +37,7 @@ class TimeIntegrator {
  private:
   double longest_step(const Pace& pace) const;
   Clock::Step fit_to_sources(double longest) const;
-  std::optional<std::string> source_hidden_in(double dt) const;
+  std::optional<std::string> source_hidden_in(double dt, std::span<const double> nodes) const;
   void step_regardless(const Pace& pace);
   void step_under_control(const Pace& pace);
   void accept(const Clock::Step& step, const std::vector<FieldError>& errors,
@@ -46,7 +47,8 @@ class TimeIntegrator {
   Solver& solver_;
   Clock& clock_;
   ErrorNorm norm_;
-  double proposal_ = 0;  ///< the step that the last error calls for; zero before the first
+  std::vector<double> nodes_;  ///< the times of the stages, as fractions of a step
+  double proposal_ = 0;        ///< the step that the last error calls for; zero before the first
   Index rejected_ = 0;
   double largest_error_ = 0;
   RelativeError last_error_{};
