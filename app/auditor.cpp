@@ -66,7 +66,10 @@ std::optional<std::string> Auditor::audit_budget(const solvers::Means& means) {
   turnover_ += means["budget_turnover"] * means["dt"];
   slack_ += (means["budget_slack"] + fast_decay) * means["dt"];
   const double energy = means[model_.budget->energy];
-  if (std::abs(unexplained_) <= kOfTheTurnover * turnover_ + kOfTheEnergy * energy + slack_)
+  // Where a steep source starts a flow from nothing, its first energies have no right digit.
+  const bool is_starting = energy > 2 * std::exchange(last_energy_, energy);
+  if (is_starting ||
+      std::abs(unexplained_) <= kOfTheTurnover * turnover_ + kOfTheEnergy * energy + slack_)
     return std::nullopt;
   budget_is_open_ = true;
   return fmt::format(

@@ -49,6 +49,7 @@ class Auditor {
   bool budget_is_open_ = false;
   double unexplained_ = 0;
   double turnover_ = 0;
+  double last_energy_ = 0;
   double slack_ = 0;
   double potential_loss_ = 0;  ///< before the step
 };

@@ -113,7 +113,7 @@ std::string BoundsAuditor::find_cause(const BoundedField& field, const Excursion
                                       Moment now, const solvers::Means& means, bool rings) {
   const double dt = means["dt"];
   const bool fixed_step = job_.settings.has("time.dt");
-  const std::string long_step =
+  std::string long_step =
       fixed_step
           ? fmt::format("time.dt = {:g} is probably too large", job_.span.dt)
           : fmt::format("steps of {:.2g} are too long; lower time.accuracy or time.max_dt", dt);

@@ -13,12 +13,12 @@ namespace whorl::solvers {
 /// is far below the mean.
 inline std::vector<double> bin_edges(const Moments& moments, int bins, bool logarithmic) {
   constexpr double kNarrowest = 1e-9;
-  constexpr double kSmallest = 1e-290;  // so that the density in a bin is finite
+  constexpr double kNarrowestRange = 1e-290;  // so that the density in a bin is finite
   constexpr double kFarBelow = 1e-4;
   double low = moments.lowest;
   double high = moments.highest;
-  if (!(high - low > kNarrowest * std::abs(high) + kSmallest)) {
-    const double margin = (std::abs(high) > kSmallest ? std::abs(high) : 1) / 2;
+  if (!(high - low > kNarrowest * std::abs(high) + kNarrowestRange)) {
+    const double margin = (std::abs(high) > kNarrowestRange ? std::abs(high) : 1) / 2;
     low -= margin;
     high += margin;
     logarithmic = false;

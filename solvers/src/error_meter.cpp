@@ -1,5 +1,7 @@
 #include "error_meter.hpp"
 
+#include "mode_loops.hpp"
+
 namespace whorl::solvers {
 namespace {
 
@@ -49,7 +51,25 @@ std::vector<Model::Measure> error_measures(const Model& model) {
 }  // namespace
 
 template <Real T>
-ErrorMeter<T>::ErrorMeter(const Workspace<T>& space) : meter_(space, error_measures(space.model)) {}
+ErrorMeter<T>::ErrorMeter(Workspace<T>& space)
+    : space_(space), meter_(space, error_measures(space.model)) {}
+
+template <Real T>
+void ErrorMeter<T>::add_distance_from(const fft::ModeStore<T>& store, double factor) {
+  const int fields = space_.model.components;
+  const auto compare = [&](const StretchTile<T>& tile) {
+    const ColumnView<T> scratch = space_.zeros(tile.thread);
+    combine<T>(tile.stretch, fields, scratch, {factor, tile.state},
+               {-factor, along(store, tile.stretch)});
+    copy_modes(tile.stretch, fields, tile.state, scratch.from_field(fields));
+    add_stretch(tile, scratch);
+  };
+  const auto along_column = [&](const Column<T>& column) {
+    space_.walk(column, compare);
+    end_column(column);
+  };
+  space_.sweep_columns({}, along_column, {{&store}});
+}
 
 template <Real T>
 std::vector<FieldError> ErrorMeter<T>::take_errors() {

@@ -246,19 +246,8 @@ Index ImplicitScheme<T>::step(double time, double dt) {
 // The carry holds the line through the start and the first stage, continued to the end of the step.
 template <Real T>
 void ImplicitScheme<T>::measure_error(ErrorMeter<T>& meter) {
-  const int fields = model_.components;
-  const auto compare = [&](const StretchTile<T>& tile) {
-    const ColumnView<T> scratch = space_.zeros(tile.thread);
-    combine<T>(tile.stretch, fields, scratch, {0.5, tile.state},
-               {-0.5, part(kCarry, tile.stretch)});
-    copy_modes(tile.stretch, fields, tile.state, scratch.from_field(fields));
-    meter.add_stretch(tile, scratch);
-  };
-  const auto along_column = [&](const Column<T>& column) {
-    space_.walk(column, compare);
-    meter.end_column(column);
-  };
-  space_.sweep_columns({}, along_column, {{store_.get()}});
+  static_assert(kCarry == 0);
+  meter.add_distance_from(*store_, 0.5);
 }
 
 template class ImplicitScheme<float>;

@@ -142,8 +142,9 @@ void Particles::advance(double dt) {
 }
 
 // The change of the fluid's velocity in the last step gives its frequency along the paths. That
-// cannot be above the rate at which they and the flow cross the shortest waves, which therefore
-// serves for the first step, and where the flow is only rounding noise.
+// cannot be above the rates at which they cross the shortest waves, and at which the flow is driven
+// and damped. Their sum therefore serves for the first step, and where the flow passes through
+// rest.
 void Particles::limit(Pace& pace, const Means& means) const {
   const Vector<double> cells = model_.domain.inverse_spacing();
   Totals changes = Totals::of_sums({}, std::ssize(model_.particles));
@@ -173,7 +174,9 @@ void Particles::limit(Pace& pace, const Means& means) const {
     crossing = std::max(crossing, std::min(std::sqrt(fall), group.response_time * fall));
   }
   const double speed = std::sqrt(2 * means["fluctuation energy"] + 2e-4 * means["energy"]);
-  const double highest = model_.domain.frequency_per_courant() * (pace.courant + crossing);
+  const double highest =
+      model_.domain.frequency_per_courant() * (pace.courant + pace.other + crossing) +
+      ratio_or_zero(means["dissipation"], means["energy"]);
   pace.particles =
       last_dt > 0 ? std::min(highest, ratio_or_zero(largest_change, speed * last_dt)) : highest;
   pace.other = std::max(pace.other, crossing);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
 
 namespace whorl::solvers {
@@ -16,19 +17,25 @@ Interval joined(Interval a, Interval b) {
 
 /// The geometric middle of ends that are far apart in size, so that a search meets every scale.
 double middle_of(Interval range) {
-  constexpr double kSmallest = 1e-30;
+  constexpr double kShortestTime = 1e-30;
   if (range.lowest < 0 && range.highest > 0) return 0;
   const double near =
-      std::max(kSmallest, std::min(std::abs(range.lowest), std::abs(range.highest)));
+      std::max(kShortestTime, std::min(std::abs(range.lowest), std::abs(range.highest)));
   const double far = largest_in(range);
   if (far < 4 * near) return std::midpoint(range.lowest, range.highest);
   return std::copysign(std::sqrt(near * far), range.lowest + range.highest);
 }
 
-bool fits_within(const std::vector<Interval>& found, const std::vector<Interval>& allowed) {
-  return std::ranges::equal(found, allowed, [](Interval a, Interval b) {
-    return a.lowest >= b.lowest && a.highest <= b.highest;
-  });
+/// How far any of them lies outside what is allowed for it, in widths of that.
+double overshoot(const std::vector<Interval>& found, const std::vector<Interval>& allowed) {
+  double largest = 0;
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    if (found[i].lowest >= allowed[i].lowest && found[i].highest <= allowed[i].highest) continue;
+    const double beyond =
+        std::max(allowed[i].lowest - found[i].lowest, found[i].highest - allowed[i].highest);
+    largest = std::max(largest, beyond / allowed[i].width());
+  }
+  return largest;
 }
 
 }  // namespace
@@ -89,27 +96,48 @@ double ReactionScales::magnitude(const Means& means, double time) const {
   return sum;
 }
 
-std::vector<Interval> ReactionScales::over_the_box(Interval times) const {
-  return enclose_instructions(program_, times, std::vector(inputs_.size(), point_at(1)), media_);
+std::vector<Interval> ReactionScales::over_the_box(const Model::ComingStep& step,
+                                                   Interval times) const {
+  std::vector<Interval> values;
+  for (const std::string& name : inputs_) {
+    const double mean = step.means[name + "_mean"];
+    const double drift = step.drifts[name];
+    values.push_back(joined(point_at(mean + drift * (times.lowest - step.time)),
+                            point_at(mean + drift * (times.highest - step.time))));
+  }
+  return enclose_instructions(program_, times, values, media_);
 }
 
-bool ReactionScales::leaves(const std::vector<Interval>& allowed, Interval times,
-                            int& evaluations_left) const {
-  if (--evaluations_left < 0 || fits_within(over_the_box(times), allowed)) return false;
-  const double middle = std::midpoint(times.lowest, times.highest);
-  if (middle == times.lowest || middle == times.highest) return false;
-  return !fits_within(over_the_box(point_at(middle)), allowed) ||
-         leaves(allowed, {times.lowest, middle}, evaluations_left) ||
-         leaves(allowed, {middle, times.highest}, evaluations_left);
+// Halves the span of time whose bounds lie furthest out, again and again. Bounds that are merely
+// too wide narrow as it does so.
+bool ReactionScales::leaves(const Model::ComingStep& step, const std::vector<Interval>& allowed,
+                            Interval times) const {
+  constexpr int kMostHalvings = 48;
+  std::multimap<double, Interval, std::greater<>> suspects;
+  const auto look_at = [&](Interval span) {
+    if (const double beyond = overshoot(over_the_box(step, span), allowed); beyond > 0)
+      suspects.emplace_hint(suspects.begin(), beyond, span);
+  };
+  look_at(times);
+  for (int i = 0; i < kMostHalvings && !suspects.empty(); ++i) {
+    const Interval span = suspects.extract(suspects.begin()).mapped();
+    const double middle = std::midpoint(span.lowest, span.highest);
+    if (overshoot(over_the_box(step, point_at(middle)), allowed) > 0) return true;
+    look_at({middle, span.highest});
+    look_at({span.lowest, middle});
+  }
+  return false;
 }
 
 // Every part of the formula is looked at, so that a large term cannot mask a small pulse. Between
 // two nodes it may pass its values there only as far as a smooth peak does. After the last node it
 // may go on at a few times the rate that it had.
-bool ReactionScales::hides_within(double time, double dt, std::span<const double> nodes) const {
-  constexpr int kMostEvaluations = 256;
+bool ReactionScales::hides_within(const Model::ComingStep& step) const {
+  const double time = step.time;
+  const double dt = step.dt;
+  const std::span<const double> nodes = step.nodes;
   std::vector<std::vector<Interval>> samples;
-  for (const double node : nodes) samples.push_back(over_the_box(point_at(time + node * dt)));
+  for (const double node : nodes) samples.push_back(over_the_box(step, point_at(time + node * dt)));
   std::vector<Interval> seen = samples.front();
   for (const std::vector<Interval>& sample : samples)
     std::ranges::transform(seen, sample, seen.begin(), joined);
@@ -124,9 +152,8 @@ bool ReactionScales::hides_within(double time, double dt, std::span<const double
       allowed.push_back(std::isfinite(slack) ? Interval{ends.lowest - slack, ends.highest + slack}
                                              : Interval{});
     }
-    int evaluations_left = kMostEvaluations;
     const Interval times{time + nodes[n] * dt, time + (is_last ? 1 : nodes[n + 1]) * dt};
-    if (leaves(allowed, times, evaluations_left)) return true;
+    if (leaves(step, allowed, times)) return true;
   }
   return false;
 }

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "interval_arithmetic.hpp"
-#include "solvers/means.hpp"
+#include "solvers/model.hpp"
 
 namespace whorl::solvers {
 
@@ -19,13 +19,14 @@ class ReactionScales {
 
   /// See Model::Source.
   double magnitude(const Means& means, double time) const;
-  /// See Model::TimeDependence.
-  bool hides_within(double time, double dt, std::span<const double> nodes) const;
+  /// See Model::BriefTerm. The scalars are taken to be at their means, and to drift as those do.
+  bool hides_within(const Model::ComingStep& step) const;
 
  private:
   void find_strongest_source();
-  bool leaves(const std::vector<Interval>& allowed, Interval times, int& evaluations_left) const;
-  std::vector<Interval> over_the_box(Interval times) const;
+  bool leaves(const Model::ComingStep& step, const std::vector<Interval>& allowed,
+              Interval times) const;
+  std::vector<Interval> over_the_box(const Model::ComingStep& step, Interval times) const;
 
   Program program_;
   std::vector<std::string> inputs_;

@@ -47,6 +47,23 @@ Program compile_reaction(const std::string& key, const std::string& text,
   return Program::compile(formula.text(), variables);
 }
 
+/// Whether a comparison or a condition looks at anything that is made from a scalar.
+bool switches_with_the_fields(const Program& program) {
+  std::array<bool, Program::kMostTemporaries> from_fields{};
+  const auto varies = [&](Operand operand) {
+    return operand.kind == Operand::Kind::input ||
+           (operand.kind == Operand::Kind::temporary && from_fields[operand.number]);
+  };
+  for (const auto& [operation, result, a, b, c] :
+       std::span(program.instructions).first(program.length)) {
+    const bool compares = operation >= Operation::less && operation <= Operation::either;
+    if ((compares && (varies(a) || varies(b))) || (operation == Operation::choose && varies(a)))
+      return true;
+    from_fields[result] = varies(a) || varies(b) || varies(c);
+  }
+  return false;
+}
+
 void describe_to_steps(const std::string& key, const Field& scalar, const Program& program,
                        Model& model) {
   std::vector<std::string> inputs;
@@ -61,11 +78,9 @@ void describe_to_steps(const std::string& key, const Field& scalar, const Progra
   model.sources.push_back({scalar, [scales](const Means& means, double time) {
                              return scales->magnitude(means, time);
                            }});
-  if (program.mentions_of_time == 0) return;
-  model.time_dependences.push_back(
-      {key, [scales](double time, double dt, std::span<const double> nodes) {
-         return scales->hides_within(time, dt, nodes);
-       }});
+  model.has_switches = model.has_switches || switches_with_the_fields(program);
+  model.brief_terms.push_back(
+      {key, [scales](const Model::ComingStep& step) { return scales->hides_within(step); }});
 }
 
 }  // namespace

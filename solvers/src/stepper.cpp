@@ -123,12 +123,23 @@ std::vector<FieldError> Stepper<T>::try_step(double dt) {
     forget_pipeline();
     iterations_ = implicit_->step(time_, dt);
     implicit_->measure_error(error_meter_);
-    return error_meter_.take_errors();
+  } else {
+    step_stages();
   }
-  step_stages();
   std::vector<FieldError> errors = error_meter_.take_errors();
   if (!spare_ && !start_) guess_from_changes(scheme_.stages.size(), errors);
+  if (model_.watches_changes()) measure_changes(errors);
   return errors;
+}
+
+template <Real T>
+void Stepper<T>::measure_changes(std::vector<FieldError>& errors) {
+  add_time(seconds_.columns, [&] { error_meter_.add_distance_from(*start_, 1); });
+  const std::vector<FieldError> changes = error_meter_.take_errors();
+  for (std::size_t i = 0; i < errors.size(); ++i) {
+    errors[i].mean.change = changes[i].mean.error;
+    errors[i].fluctuation.change = changes[i].fluctuation.error;
+  }
 }
 
 template <Real T>

@@ -64,6 +64,7 @@ class Stepper {
   void step_linear();
   void step_stages();
   void end_stages();
+  void measure_changes(std::vector<FieldError>& errors);
   bool symmetrises() const;
   bool ends_plainly() const;
   void multiply(bool finds_peaks);

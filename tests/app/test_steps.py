@@ -1,6 +1,7 @@
 """With no step given, runs are right. With a step that is too long, they say so."""
 
 import csv
+import json
 import math
 
 import numpy as np
@@ -213,7 +214,7 @@ def test_a_source_in_time_moves_a_fluid_at_rest(whorl):
 def test_no_source_is_stepped_over(whorl, source, initial, integral, scheme):
     run(whorl, reaction(source, initial), f"time.scheme={scheme}")
     assert whorl.column("u_mean")[-1] - initial == pytest.approx(integral, rel=0.01)
-    assert whorl.summary()["step"] < 5000
+    assert whorl.summary()["step"] < (5000 if scheme == "etdrk4" else 15000)
 
 
 def test_settling_particles_follow_their_equation(whorl):
@@ -372,3 +373,63 @@ def test_weak_damping_survives_single_precision(whorl, scheme, rate):
     run(whorl, deck, *settings, "compute.precision=single")
     first, last = whorl.column("u_variance")
     assert math.log(first / last) == pytest.approx(2 * rate * steps, rel=0.02)
+
+
+def kinetics(reactions, initial, end):
+    scalars = {name: {"diffusivity": 0, "reaction": text} for name, text in reactions.items()}
+    physics = {"model": "diffusion", "scalars": scalars}
+    return json.dumps(
+        {"grid": {"points": [4]}, "physics": physics, "initial": initial, "time": {"end": end}}
+    )
+
+
+@pytest.mark.parametrize(
+    ("reactions", "initial", "end", "expected"),
+    [
+        ({"u": "v - 1000", "v": "1000 - u"}, {"u": 1001, "v": 1000}, 100, 1000 + math.cos(100)),
+        ({"u": "-u*(1 - u)"}, {"u": 0.999999}, 14, 1 / (1 + math.exp(14) / 999999)),
+        ({"u": "(a > 5)*(a < 5.1)", "a": "1"}, {}, 10, 0.1),
+        ({"u": "exp(-((a - 6)/0.01)^2)", "a": "1"}, {}, 10, 0.01 * math.sqrt(math.pi)),
+        ({"u": "s/(1e-5 + s)", "s": "-s/(1e-5 + s)"}, {"s": 1}, 1.02, 1),
+        ({"u": "sqrt(max(h, 0))", "h": "-sqrt(max(h, 0))"}, {"h": 1}, 3, 1),
+        ({"u": "u > 1 ? -1 : 1"}, {}, 1.5, 1),
+    ],
+    ids=["offset", "departure", "window", "smooth window", "saturation", "draining", "thermostat"],
+)
+def test_kinetics_that_a_plain_error_estimate_would_miss(whorl, reactions, initial, end, expected):
+    run(whorl, kinetics(reactions, initial, end))
+    assert whorl.column("u_mean")[-1] == pytest.approx(expected, abs=0.005 * min(expected, 1))
+    assert whorl.summary()["step"] < 20000
+
+
+def test_slow_growth_where_the_terms_nearly_cancel(whorl):
+    run(whorl, reaction("10.1*u", "cos(x)", end=1.5, diffusivity=10))
+    assert whorl.column("u_variance")[-1] == pytest.approx(math.exp(0.3) / 2, rel=0.01)
+    onset = ["grid={points: [16]}", "physics.interface_width=0.999", "initial.c=1e-5*cos(x)"]
+    run(whorl, CAHN_HILLIARD, *onset, "time={end: 1500}", out="onset")
+    amplitude = math.sqrt(2 * whorl.column("c_variance", "onset")[-1])
+    assert amplitude == pytest.approx(1e-5 * math.exp((1 - 0.999**2) * 1500), rel=0.01)
+
+
+def test_the_faint_onset_of_a_pulse_is_no_instability(whorl):
+    deck = kinetics({"a": "exp(-((t - 5)/0.5)^2)", "u": "a"}, {}, 10)
+    run(whorl, deck, "time.dt=0.1")
+    assert whorl.column("u_mean")[-1] == pytest.approx(2.5 * math.sqrt(math.pi), rel=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("settings", "displacement"),
+    [
+        (["physics.forcing=[1, 0]", "initial={}", "time.end=1"], lambda y: 0.5 + 0 * y),
+        (
+            ["physics.viscosity=1", "initial.velocity=[sin(2*y), 0]", "time.end=5"],
+            lambda y: np.sin(2 * y) / 4,
+        ),
+    ],
+    ids=["from rest", "coming to rest"],
+)
+def test_tracers_in_a_flow_at_rest_at_one_end(whorl, settings, displacement):
+    run(whorl, SETTLING, "particles={p: {count: 20}}", *settings)
+    first, last = (whorl.arrays("particles", step)["unwrapped_position"] for step in (0, -1))
+    exact = displacement(first[:, 1])
+    assert abs((last - first)[:, 0] - exact).max() < 0.01 * abs(exact).max()

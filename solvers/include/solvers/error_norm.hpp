@@ -17,6 +17,11 @@ struct RelativeError {
   std::string field{};  ///< that has it
   /// Whether that field, or its mean, began the step with less than half of its new size.
   bool from_nothing = false;
+  bool shrinks = false;  ///< whether it ended the step smaller than it began
+  /// The largest error relative to the step's change, scaled so that it compares with `value`.
+  double of_changes = 0;
+  /// The field whose error is of a size that only an unstable step leaves, if any.
+  std::string gross_in{};
   /// The largest error in any field's last shells, as a multiple of what a stable step leaves.
   double last_shells = 0;
 };
@@ -48,12 +53,15 @@ class ErrorNorm {
     double before_gross_errors = 0;  ///< of the whole field, after the first of them
   };
 
+  double relative_to_change(const FieldError::Part& part, double least) const;
+
   const Model& model_;
+  int order_;  ///< of the estimate
   double rounding_;
   double smallest_;           ///< below it a number has lost its digits, or its square has
   std::vector<Sizes> sizes_;  ///< by field, after the last step
   double gross_errors_ = 0;   ///< how many steps in a row have had one
-  std::string worst_field_;   ///< of the last step
+  std::string gross_in_;      ///< of the last step
 };
 
 }  // namespace whorl::solvers

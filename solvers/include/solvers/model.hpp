@@ -80,12 +80,19 @@ struct Model {
     /// About the largest that its parts are, before they cancel, at this time or later.
     std::function<double(const Means&, double time)> magnitude;
   };
-  /// A term that depends on the time itself.
-  struct TimeDependence {
+  /// A step that is about to be tried.
+  struct ComingStep {
+    double time;
+    double dt;
+    std::span<const double> nodes;  ///< the times of its stages, as rising fractions from zero on
+    const Means& means;             ///< at its start
+    const Means& drifts;            ///< the rates at which the scalars' means have been changing
+  };
+  /// A term that may act only briefly, at some time or at some value of the fields.
+  struct BriefTerm {
     std::string key;  ///< of the deck
-    /// Whether it does something within a step that its values at the `nodes` do not show. They are
-    /// rising fractions of the step, from zero on.
-    std::function<bool(double time, double dt, std::span<const double> nodes)> hides_within;
+    /// Whether it does something within the step that its values at the nodes do not show.
+    std::function<bool(const ComingStep&)> hides_within;
   };
   struct Spectrum {
     Field field;
@@ -170,6 +177,9 @@ struct Model {
   const Observable& observable(const std::string& name) const;
   bool is_linear() const { return nonlinear_terms.empty(); }
   bool is_implicit() const { return scheme == "implicit"; }
+  /// Whether steps also follow each field's error relative to its change. That is for reactions and
+  /// for models with no CFL condition, where a field can creep away from a large steady value.
+  bool watches_changes() const { return accuracy && (!sources.empty() || speeds.empty()); }
   Index count_particles() const;
   /// Whether anything feeds the fields, so that they might become stationary.
   bool is_driven() const { return forcing || has_source; }
@@ -212,7 +222,8 @@ struct Model {
   double wave_frequency = 0;
   double slowest_decay = 0;
   std::vector<Source> sources{};
-  std::vector<TimeDependence> time_dependences{};
+  std::vector<BriefTerm> brief_terms{};
+  bool has_switches = false;  ///< whether a term jumps at some value of the fields
 
   std::vector<Observable> observables{};
   int widest = 0;             ///< the most transforms of an expected one

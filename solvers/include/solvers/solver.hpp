@@ -56,7 +56,8 @@ struct Pace {
 struct FieldError {
   struct Part {
     double error = 0;
-    double size = 0;  ///< of the field after the step
+    double size = 0;    ///< of the field after the step
+    double change = 0;  ///< within the step; measured only if Model::watches_changes()
   };
 
   Part mean;

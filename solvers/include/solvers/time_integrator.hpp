@@ -36,7 +36,9 @@ class TimeIntegrator {
 
  private:
   double longest_step(const Pace& pace) const;
+  double shortest_step() const;
   Clock::Step fit_to_sources(double longest) const;
+  void note_drifts(const Means& before, double dt);
   std::optional<std::string> source_hidden_in(double dt, std::span<const double> nodes) const;
   void step_regardless(const Pace& pace);
   void step_under_control(const Pace& pace);
@@ -50,6 +52,7 @@ class TimeIntegrator {
   std::vector<double> nodes_;  ///< the times of the stages, as fractions of a step
   double proposal_ = 0;        ///< the step that the last error calls for; zero before the first
   Index rejected_ = 0;
+  Means drifts_;  ///< by field, the rate at which its mean changed in the last step
   double largest_error_ = 0;
   RelativeError last_error_{};
   bool is_surely_stable_ = false;  ///< whether the CFL condition says so of the last step
