@@ -18,6 +18,18 @@ std::string contents_if_any(const fft::Communicator& world, const io::Path& path
   return world.from_root([&] { return exists(path) ? io::read_file(path) : ""; });
 }
 
+// A column of probes.csv goes by the probe's name, and so would join the values of two places.
+void require_probes_in_place(const options::Settings& earlier, const options::Settings& present) {
+  if (!earlier.enabled("output.probes") || !present.enabled("output.probes")) return;
+  for (const std::string& name : present.names_in("output.probes.at")) {
+    const std::string key = "output.probes.at." + name;
+    if (!earlier.has(key) || earlier.find(key)->values == present.find(key)->values) continue;
+    present.fail(key, fmt::format("the probe '{}' was at {} in the run that this resumes; put it "
+                                  "back, or give it another name",
+                                  name, to_string(*earlier.find(key))));
+  }
+}
+
 }  // namespace
 
 EarlierRun::EarlierRun(const Job& job, bool overwrite, const fft::Communicator& world,
@@ -122,6 +134,7 @@ std::optional<Clock> EarlierRun::resume(const SolverView& view) {
             "--overwrite",
             directory, changed));
   }
+  if (clock && earlier_) require_probes_in_place(*earlier_, job_.settings);
   for (const std::string& report : damage) console_.warn(report);
   if (clock) {
     console_.say(fmt::format("Resuming from {} at t = {:g}",

@@ -56,7 +56,7 @@ def run_deck(
 def time_steps(launch: Sequence[str], points: int, steps: int, settings: Iterable[str]) -> Report:
     bare = [
         f"grid.points={[points] * 3}",
-        f"time={{dt: 0.002, steps: {steps}}}",
+        f"time={{scheme: rk4, dt: 0.002, steps: {steps}}}",
         "output={checkpoints: false}",
     ]
     with tempfile.TemporaryDirectory() as folder:

@@ -7,20 +7,22 @@ from pathlib import Path
 
 from harness import launcher, print_table, run_deck, size_up
 
-# Points, ranks, scheme and precision.
+# Points, ranks, the keys of `time`, and precision.
 CASES = [
-    (128, 1, "rk4", "double"),
-    (256, 1, "rk4", "double"),
-    (256, 1, "rk3", "double"),
-    (256, 2, "rk3", "double"),
+    (128, 1, "scheme: etdrk4", "double"),
+    (256, 1, "scheme: etdrk4", "double"),
+    (256, 1, "accuracy: false", "double"),
+    (256, 1, "dt: 0.001", "double"),
+    (256, 1, "scheme: rk3, dt: 0.001", "double"),
+    (256, 2, "scheme: rk3, dt: 0.001", "double"),
 ]
-LARGEST = (1024, 1, "rk3", "single")
+LARGEST = (1024, 1, "scheme: rk3, dt: 0.001", "single")
 
 
-def measure(points: int, ranks: int, scheme: str, precision: str) -> list[object]:
+def measure(points: int, ranks: int, time: str, precision: str) -> list[object]:
     settings = [
         f"grid.points={[points] * 3}",
-        f"time={{scheme: {scheme}, dt: 0.001, steps: 2}}",
+        f"time={{{time}, steps: 2}}",
         f"compute.precision={precision}",
         "output={checkpoints: true}",
     ]
@@ -28,7 +30,7 @@ def measure(points: int, ranks: int, scheme: str, precision: str) -> list[object
         run = run_deck(launcher(ranks), Path(folder), settings)
     peak = run["peak_memory_bytes"]
     return [
-        f"{points}^3, `{scheme}`, {precision}",
+        f"{points}^3, `{time}`, {precision}",
         ranks,
         f"{peak / 2**30:.3g}",
         f"{peak / points**3:.1f}",

@@ -8,9 +8,9 @@ from harness import best_of, print_table, time_steps
 
 CASES = {
     "`rk4`, `two_thirds`, fixed `dt`, no statistics": ["output.statistics=false"],
-    "`constant_power`, `cfl` and statistics": [
+    "`etdrk4`, error control, `constant_power` and statistics": [
         "physics.forcing.kind=constant_power",
-        "time={cfl: 0.8, steps: 4}",
+        "time={steps: 4}",
     ],
     **{f"`{name}`": [f"time.scheme={name}"] for name in ("rk3", "rk2", "etdrk4")},
     **{

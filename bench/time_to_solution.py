@@ -2,7 +2,7 @@
 """What each dealiasing and scheme costs for a stretch of forced turbulence, and how far it errs.
 
 All start from one developed flow, keep nearly the same highest wavenumber, and take their default
-CFL numbers. Errors are against a run with 1.5 times that wavenumber.
+steps. Errors are against a run with 1.5 times that wavenumber.
 """
 
 import argparse
@@ -18,15 +18,15 @@ DECK = ROOT / "inputs/forced_turbulence.yaml"
 HIGHEST = 42  # on 128 points under the 2/3 rule; the shifts keep 45 on 96
 SPAN = 0.5
 # Points, dealiasing and scheme.
-REFERENCE = (192, "spherical", "rk4")
+REFERENCE = (192, "spherical", "etdrk4")
 CASES = [
-    (128, "two_thirds", "rk4"),
+    (128, "two_thirds", "etdrk4"),
     (128, "two_thirds", "rk3"),
-    (128, "spherical", "rk3"),
+    (128, "spherical", "etdrk4"),
     *(
         (96, shift, scheme)
         for shift in ("phase_shift", "random_shift")
-        for scheme in ("rk4", "rk3", "rk2")
+        for scheme in ("etdrk4", "rk3", "rk2")
     ),
 ]
 Case = tuple[int, str, str]

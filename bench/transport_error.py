@@ -21,7 +21,7 @@ def main() -> None:
     args = parser.parse_args()
 
     peak, later = 900, 100
-    common = [f"grid.points={[args.points] * 3}", "time={dt: 0.01}", "output={}"]
+    common = [f"grid.points={[args.points] * 3}", "time={scheme: rk4, dt: 0.01}", "output={}"]
     with tempfile.TemporaryDirectory() as scratch:
         start = Path(scratch, "start")
         run_deck(launcher(2), start, [*common, f"time.steps={peak}"])

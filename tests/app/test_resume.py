@@ -210,3 +210,12 @@ def test_a_users_file_among_the_checkpoints_is_never_removed(whorl):
     (whorl.out / "checkpoints").mkdir(parents=True)
     (whorl.out / "checkpoints/00000100.h5").write_text("mine")
     assert "did not write" in whorl.run(flags=["--overwrite"], code=2).stderr
+
+
+def test_a_probe_cannot_move_in_a_resumed_run(whorl):
+    whorl.run("output.probes.at.p=[1, 2, 3]")
+    before = whorl.files()
+    moved = whorl.run("output.probes.at.p=[1, 2, 4]", "time.steps=12", code=2)
+    assert "the probe 'p' was at [1, 2, 3]" in moved.stderr
+    assert whorl.files() == before
+    whorl.run("output.probes.at.q=[1, 2, 4]", "time.steps=12")

@@ -433,3 +433,11 @@ def test_tracers_in_a_flow_at_rest_at_one_end(whorl, settings, displacement):
     first, last = (whorl.arrays("particles", step)["unwrapped_position"] for step in (0, -1))
     exact = displacement(first[:, 1])
     assert abs((last - first)[:, 0] - exact).max() < 0.01 * abs(exact).max()
+
+
+@pytest.mark.parametrize("start", [0, 1e9])
+def test_a_source_may_switch_on_an_output_time(whorl, start):
+    deck = reaction(f"t >= {start + 1}", end=start + 2)
+    run(whorl, deck, f"time.start={start}", "output.snapshots.every=1")
+    assert whorl.column("u_mean")[-1] == pytest.approx(1, rel=1e-4)
+    assert len(whorl.steps_in("snapshots")) == 3
