@@ -150,7 +150,6 @@ void TimeIntegrator::step_under_control(const Pace& pace) {
     }
     solver_.reject_step();
     ++rejected_;
-    step = fit_to_sources(wanted);
     if (step.dt < std::max(shortest_step() / 100, 4e-16 * std::abs(time)) ||
         step.dt < 1 / kLongestStep) {
       throw StepFailed(
@@ -159,6 +158,7 @@ void TimeIntegrator::step_under_control(const Pace& pace) {
                       error.field.empty() ? "the solution" : error.field,
                       std::isfinite(excess) ? "changes ever faster" : "does not stay finite"));
     }
+    step = fit_to_sources(step.dt > negligible ? std::max(wanted, negligible / 2) : wanted);
   }
 }
 
