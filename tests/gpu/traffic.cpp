@@ -1,4 +1,4 @@
-// Counts what one RK4 step moves on a GPU. Usage: gpu_traffic POINTS [MIB_OF_DEVICE_MEMORY]
+// Counts what one fixed step moves on a GPU. Usage: gpu_traffic POINTS [MIB_OF_DEVICE_MEMORY]
 #include <fmt/format.h>
 
 #include <cstdlib>
