@@ -89,7 +89,7 @@ whorl_add_test(kernels RANKS 1 SOURCES
   fftcore/transpose/codec_test.cpp fftcore/geometry/geometry_test.cpp fftcore/kernels/line_transform_test.cpp
   fftcore/plan/plan_test.cpp fftcore/kernels/row_pairs_test.cpp)
 whorl_add_test(pipeline RANKS 1 2 3 4 13 THOROUGH_RANKS 6 SOURCES fftcore/api/pipeline_test.cpp
-  fftcore/execution/reduction_test.cpp fftcore/execution/sweeps_test.cpp)
+  fftcore/api/walls_test.cpp fftcore/execution/reduction_test.cpp fftcore/execution/sweeps_test.cpp)
 whorl_add_test(transform RANKS 1 2 3 4 5 6 7 13 THOROUGH_RANKS 8 9 10 11 12 LINK FFTW3
   SOURCES fftcore/api/transform_test.cpp)
 whorl_list_sources(solver_tests solvers)

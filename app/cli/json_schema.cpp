@@ -44,7 +44,7 @@ std::vector<Json> value_forms(const Option& option) {
   if (option.type == Type::block && option.default_value.empty()) return forms;
   if (option.type != Type::word && (option.list.most == 0 || option.list.bare))
     forms.push_back(scalar_form(option));
-  if (option.list.most == 0 || option.takes_blocks()) return forms;
+  if (option.list.most == 0 || option.takes_blocks() || option.list.mixed) return forms;
   Json list{{"type", "array"}, {"items", scalar_form(option)}, {"minItems", option.list.fewest}};
   if (option.list.most != options::ListSize::kUnlimited) list["maxItems"] = option.list.most;
   forms.push_back(list);
@@ -81,6 +81,12 @@ Json schema_of(const std::string& key, const options::OptionTable& table) {
     entry["type"] = "object";
     forms.push_back(
         {{"type", "array"}, {"items", entry}, {"minItems", 1}, {"maxItems", row->list.most}});
+  }
+  if (row != table.end() && row->list.mixed) {
+    forms.push_back({{"type", "array"},
+                     {"items", Json{{"anyOf", forms}}},
+                     {"minItems", row->list.fewest},
+                     {"maxItems", row->list.most}});
   }
   Json schema = forms.size() == 1 ? forms.front() : Json{{"anyOf", forms}};
   if (row == table.end()) return schema;

@@ -49,6 +49,11 @@ std::string describe_type(const Option& option) {
     forms.emplace_back("a size such as 500MB or 40GiB");
     return one_of(forms);
   }
+  if (option.list.mixed) {
+    forms.insert(forms.end(), {"a " + noun(option.type), "a block",
+                               fmt::format("a list of {}of those", describe_size(option.list))});
+    return one_of(forms);
+  }
   forms.push_back(option.list.most == 0 ? "a " + noun(option.type)
                                         : fmt::format("a list of {}{}s", describe_size(option.list),
                                                       noun(option.type)));

@@ -41,6 +41,9 @@ struct ListSize {
   int most = 0;
   bool bare = false;  ///< whether a single value may stand without brackets
 
+  /// Whether each entry may be anything that the key itself takes, a block included. The Setting
+  /// is then as for Option::takes_blocks().
+  bool mixed = false;
   static constexpr int kUnlimited = std::numeric_limits<int>::max();
 };
 

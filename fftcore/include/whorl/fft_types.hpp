@@ -30,6 +30,12 @@ enum class Truncation {
   two_thirds,  ///< |m| <= (N - 1) / 3, which keeps quadratic products free of aliasing
 };
 
+/// The functions in which a field is expanded along an axis.
+enum class Basis {
+  fourier,      ///< the axis is periodic
+  sine_cosine,  ///< the axis ends at two walls, half a cell beyond its first and last points
+};
+
 /// Which code computes the 1D transforms.
 enum class Backend {
   automatic,  ///< native along the axes whose lengths allow it, and FFTW along the rest

@@ -40,7 +40,7 @@ void Pipeline<T>::sweep_columns(FieldCounts field_counts, const ColumnFunction<T
   engine_->sweep_columns(
       {field_counts}, function, [&](Index column, Index /*next_column*/, PrefetchQueue& queue) {
         for (const ModeStore<T>* array : prefetch)
-          queue.push(array->column(column).data, array->column_packs(column) * kPackBytes);
+          queue.push(array->storage(column).data(), std::ssize(array->storage(column)));
       });
 }
 

@@ -34,7 +34,8 @@ class Engine;
 ///
 /// Normalisation: a field is the plain sum of its modes times exp(i k.x), and the transform to
 /// modes divides by the number of points. With the native transport, results do not depend on the
-/// plan.
+/// plan. Grid describes the modes of axes with walls, where each sweep must give the
+/// FieldCounts::parities of the fields that its function sets.
 ///
 /// The constructor and the sweeps are collective. If a function throws, the sweep still completes
 /// its messages and then rethrows on that rank. A value too large for the transport throws

@@ -3,11 +3,6 @@
 #include "fftcore/src/plan/scratch_sizes.hpp"
 
 namespace whorl::fft {
-namespace {
-
-Index column_points(const Plan& plan) { return plan.grid().points(plan.grid().column_axis()); }
-
-}  // namespace
 
 template <Real T>
 ColumnWorker<T>::ColumnWorker(const Plan& plan, const Transpose<T>& transpose, int rank, int thread)
@@ -15,52 +10,44 @@ ColumnWorker<T>::ColumnWorker(const Plan& plan, const Transpose<T>& transpose, i
       decomposition_(plan.decomposition()),
       rank_(rank),
       thread_(thread),
+      columns_(decomposition_.columns(rank)),
+      has_pairs_(plan.grid().has_walls(0)),
+      lines_(decomposition_.pairs_y_modes() ? 2 : 1),
       scratch_(column_scratch_packs(plan)),
-      arriving_{scratch_.data(), column_field_stride(plan)},
-      leaving_(arriving_.from_field(plan.capacity().to_modes)),
-      work_(leaving_.field(plan.capacity().to_points)),
-      arriving_modes_(column_points(plan)),
-      leaving_modes_(column_points(plan)),
-      accessor_(plan, column_points(plan)) {
-  fit_tables(plan.grid().highest_mode(plan.grid().column_axis()));
-}
-
-template <Real T>
-void ColumnWorker<T>::fit_tables(Index reach) {
-  if (std::exchange(reach_, reach) == reach) return;
-  const Index n = std::ssize(arriving_modes_);
-  const Index negatives = std::min(reach, n - 1 - reach);
-  for (Index k = 0; k < n; ++k) {
-    const Index pack = k <= reach           ? k
-                       : k >= n - negatives ? k - n + negatives + reach + 1
-                                            : decomposition_.column_length();
-    arriving_modes_[k] = arriving_.data + pack;
-    leaving_modes_[k] = leaving_.data + pack;
-  }
-}
+      arriving_(plan, scratch_.data(), plan.capacity().to_modes),
+      leaving_(plan, arriving_.column(has_pairs_ ? 2 : 1).data, plan.capacity().to_points),
+      transformer_(plan.grid(), plan.grid().column_axis()),
+      accessor_(plan, plan.grid().points(plan.grid().column_axis())) {}
 
 // A column has the reach of its first lane, so its other lanes extend a little beyond the sphere.
 // This zeroes those modes.
 template <Real T>
 void ColumnWorker<T>::clip_to_sphere(const Box& box, int fields) const {
+  const ColumnView<T> modes = arriving_.column(0);
+  const Index longest = decomposition_.column_reach(box);
   for (Index lane = 1; lane < box[0].size(); ++lane) {
     const Index x = box[0].begin + lane;
     const Index reach = decomposition_.column_reach({Range{x, x + 1}, box[1], box[2]});
     for (int f = 0; f < fields; ++f) {
-      for (Index i = reach + 1; i <= 2 * reach_ - std::max<Index>(reach, 0); ++i)
-        arriving_.field(f)[i].re[lane] = arriving_.field(f)[i].im[lane] = 0;
+      for (Index i = reach + 1; i <= 2 * longest - std::max<Index>(reach, 0); ++i)
+        modes.field(f)[i].re[lane] = modes.field(f)[i].im[lane] = 0;
     }
   }
 }
 
 template <Real T>
-auto ColumnWorker<T>::take(Range chunk, TileScheduler& scheduler) const -> std::optional<Column> {
+auto ColumnWorker<T>::take(Range chunk, TileScheduler& scheduler) const -> std::optional<Tile> {
   const Range owned = transpose_.layout().owned(Side::columns);
   while (const std::optional<Index> tile = scheduler.take(thread_)) {
-    const Index batch = *tile / chunk.size();
-    const Index index = chunk.begin + *tile % chunk.size();
-    if (batch < transpose_.layout().active_entries(index))
-      return Column{index, batch, batch * owned.size() + index - owned.begin};
+    const Index batch = *tile * lines_ / chunk.size();
+    const Index index = chunk.begin + *tile * lines_ % chunk.size();
+    if (batch >= transpose_.layout().active_entries(index)) continue;
+    const Index place = index - owned.begin;
+    if (!has_pairs_) return Tile{index, batch, {batch * owned.size() + place}, 1};
+    const bool is_3d = decomposition_.grid().dimensions() == 3;
+    const Index step = is_3d ? owned.size() / lines_ : 1;
+    const Index first = is_3d ? 2 * batch * step + place / lines_ : 2 * place;
+    return Tile{index, batch, {first, first + step}, first + step < columns_ ? 2 : 1};
   }
   return std::nullopt;
 }
@@ -68,58 +55,70 @@ auto ColumnWorker<T>::take(Range chunk, TileScheduler& scheduler) const -> std::
 template <Real T>
 void ColumnWorker<T>::run(const ColumnSweepArguments<T>& arguments, Range chunk,
                           TileScheduler& scheduler) {
-  for (std::optional<Column> next = take(chunk, scheduler); next;) {
-    const Column column = *next;
+  const FieldCounts& field_counts = arguments.transforms.field_counts;
+  for (std::optional<Tile> next = take(chunk, scheduler); next;) {
+    const Tile tile = *next;
     next = take(chunk, scheduler);
-    prefetch(arguments, column, next.value_or(column));
-    transform(arguments, column);
+    if (field_counts.most() > 0) prefetch(arguments, tile, next.value_or(tile));
+    if (field_counts.to_modes > 0) receive(arguments.transforms, tile);
+    for (int i = 0; i < tile.count; ++i)
+      arguments.function({tile.columns[i], thread_, arriving_.column(i), leaving_.column(i)});
+    if (field_counts.to_points > 0) send(arguments.transforms, tile);
   }
 }
 
 // Queues the memory in the order in which it will be needed.
 template <Real T>
-void ColumnWorker<T>::prefetch(const ColumnSweepArguments<T>& arguments, const Column& column,
-                               const Column& next) {
-  const auto& [field_counts, to_points, to_modes] = arguments.transforms;
-  if (field_counts.most() == 0) return;
+void ColumnWorker<T>::prefetch(const ColumnSweepArguments<T>& arguments, const Tile& tile,
+                               const Tile& next) {
+  const auto& [field_counts, to_points, to_modes, parities] = arguments.transforms;
   queue_.clear();
-  if (arguments.prefetch) arguments.prefetch(column.number, next.number, queue_);
-  if (field_counts.to_modes > 0) {
-    transpose_.for_each_source(Side::columns, next.index, next.batch,
-                               prefetch_into(queue_, field_counts.to_modes));
-  } else {
-    transpose_.for_each_target(next.index, next.batch,
-                               prefetch_into(queue_, field_counts.to_points));
+  for (int i = 0; arguments.prefetch && i < tile.count; ++i)
+    arguments.prefetch(tile.columns[i], next.columns[std::min(i, next.count - 1)], queue_);
+  for (Index index = next.index; index < next.index + lines_; ++index) {
+    if (field_counts.to_modes > 0) {
+      transpose_.for_each_source(Side::columns, index, next.batch,
+                                 prefetch_into(queue_, field_counts.to_modes));
+    } else {
+      transpose_.for_each_target(index, next.batch, prefetch_into(queue_, field_counts.to_points));
+    }
   }
-  queue_.spread_over(field_counts.to_modes * to_modes.effort() +
-                     field_counts.to_points * to_points.effort());
+  queue_.spread_over(lines_ * (field_counts.to_modes * to_modes.effort() +
+                               field_counts.to_points * to_points.effort()));
 }
 
 template <Real T>
-void ColumnWorker<T>::transform(const ColumnSweepArguments<T>& arguments, const Column& column) {
-  const auto& [field_counts, to_points, to_modes] = arguments.transforms;
+void ColumnWorker<T>::receive(const AxisTransforms<T>& transforms, const Tile& tile) {
+  const int fields = transforms.field_counts.to_modes;
   const bool spherical = decomposition_.grid().is_spherical();
-  const Box box = spherical ? decomposition_.column_box(rank_, column.number) : Box{};
-  if (spherical) fit_tables(decomposition_.column_reach(box));
-  if (field_counts.to_modes > 0) {
+  const Box box = spherical ? decomposition_.column_box(rank_, tile.columns[0]) : Box{};
+  if (spherical) arriving_.set_reach(decomposition_.column_reach(box));
+  for (int line = 0; line < lines_; ++line) {
     const PackPointers<T>& elements =
-        accessor_.read(transpose_, Side::columns, column.index, column.batch);
-    for (int f = 0; f < field_counts.to_modes; ++f) {
-      to_modes.to_modes({elements.data(), f}, {arriving_modes_.data(), f * arriving_.stride}, work_,
-                        queue_);
-    }
-    if (spherical) clip_to_sphere(box, field_counts.to_modes);
+        accessor_.read(transpose_, Side::columns, tile.index + line, tile.batch);
+    transformer_.to_modes(transforms, {{elements.data()}, 1}, arriving_.line(line), queue_);
   }
+  if (spherical) clip_to_sphere(box, fields);
+  if (has_pairs_)
+    arriving_.separate(std::span(transforms.parities.to_modes).first(fields), tile.index / lines_);
+}
 
-  arguments.function({column.number, thread_, arriving_, leaving_});
-
-  if (field_counts.to_points > 0) {
-    const PackPointers<T>& elements = accessor_.write(transpose_, column.index, column.batch);
-    for (int f = 0; f < field_counts.to_points; ++f) {
-      to_points.to_points({leaving_modes_.data(), f * leaving_.stride}, {elements.data(), f}, work_,
-                          queue_);
-    }
-    accessor_.deliver(transpose_, column.index, column.batch);
+template <Real T>
+void ColumnWorker<T>::send(const AxisTransforms<T>& transforms, const Tile& tile) {
+  const int fields = transforms.field_counts.to_points;
+  if (decomposition_.grid().is_spherical()) {
+    leaving_.set_reach(
+        decomposition_.column_reach(decomposition_.column_box(rank_, tile.columns[0])));
+  }
+  if (has_pairs_) {
+    const ColumnView<T> second = leaving_.column(1);
+    if (tile.count == 1) std::fill(second.field(0), second.field(fields), Pack<T>{});
+    leaving_.combine(std::span(transforms.parities.to_points).first(fields), tile.index / lines_);
+  }
+  for (int line = 0; line < lines_; ++line) {
+    const PackPointers<T>& elements = accessor_.write(transpose_, tile.index + line, tile.batch);
+    transformer_.to_points(transforms, leaving_.line(line), {{elements.data()}, 1}, queue_);
+    accessor_.deliver(transpose_, tile.index + line, tile.batch);
   }
 }
 

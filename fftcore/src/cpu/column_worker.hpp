@@ -2,6 +2,7 @@
 // modes, calls the caller's function, and transforms the leaving fields towards points.
 #pragma once
 
+#include "fftcore/src/cpu/column_fields.hpp"
 #include "fftcore/src/cpu/line_accessor.hpp"
 #include "fftcore/src/cpu/sweep_arguments.hpp"
 #include "fftcore/src/cpu/tile_scheduler.hpp"
@@ -20,32 +21,36 @@ class ColumnWorker {
  public:
   ColumnWorker(const Plan& plan, const Transpose<T>& transpose, int rank, int thread);
 
-  /// Takes columns from the scheduler until the chunk is done. Each column is one tile.
+  /// The number of tiles in a chunk. Each is one column or, if x has walls, the two of a block.
+  Index tiles(Range chunk) const { return transpose_.layout().batch() * chunk.size() / lines_; }
+  /// Takes tiles from the scheduler until the chunk is done.
   void run(const ColumnSweepArguments<T>& arguments, Range chunk, TileScheduler& scheduler);
 
  private:
-  struct Column {
-    Index index;  ///< its index on the column side of the transpose
+  struct Tile {
+    Index index;  ///< that of its first line on the column side of the transpose
     Index batch;
-    Index number;  ///< its number among this rank's columns
+    std::array<Index, 2> columns;  ///< their numbers among this rank's columns
+    int count;                     ///< of those columns
   };
 
-  std::optional<Column> take(Range chunk, TileScheduler& scheduler) const;
-  void fit_tables(Index reach);
+  std::optional<Tile> take(Range chunk, TileScheduler& scheduler) const;
   void clip_to_sphere(const Box& box, int fields) const;
-  void prefetch(const ColumnSweepArguments<T>& arguments, const Column& column, const Column& next);
-  void transform(const ColumnSweepArguments<T>& arguments, const Column& column);
+  void prefetch(const ColumnSweepArguments<T>& arguments, const Tile& tile, const Tile& next);
+  void receive(const AxisTransforms<T>& transforms, const Tile& tile);
+  void send(const AxisTransforms<T>& transforms, const Tile& tile);
 
   const Transpose<T>& transpose_;
   const Decomposition& decomposition_;
   int rank_;
   int thread_;
+  Index columns_;  ///< of this rank
+  bool has_pairs_;
+  int lines_;  ///< of the transpose, in a tile
   Buffer<T> scratch_;
-  ColumnView<T> arriving_;  ///< an extra pack after each field absorbs the pruned modes
-  ColumnView<T> leaving_;   ///< an extra pack of zeros after each field supplies them
-  Pack<T>* work_;
-  PackPointers<T> arriving_modes_, leaving_modes_;
-  Index reach_ = -1;  ///< the reach that the two tables above are set up for
+  ColumnFields<T> arriving_;
+  ColumnFields<T> leaving_;
+  AxisTransformer<T> transformer_;
   LineAccessor<T> accessor_;
   PrefetchQueue queue_;
 };

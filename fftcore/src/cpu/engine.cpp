@@ -23,8 +23,11 @@ void Engine<T>::allocate() {
   main_comm_.claim_pages();
   if (pencil_comm_) pencil_comm_->claim_pages();
   for (int axis = 0; axis < 3; ++axis) {
-    transforms_[axis] = make_line_transform<T>(
-        {plan_.grid().points(axis), plan_.grid().highest_mode(axis)}, plan_.execution().backend);
+    // Between walls, every mode of the FFT has a retained mode of the field among its aliases.
+    const Grid& grid = plan_.grid();
+    const Index highest = grid.has_walls(axis) ? grid.points(axis) : grid.highest_mode(axis);
+    transforms_[axis] =
+        make_line_transform<T>({grid.points(axis), highest}, plan_.execution().backend);
     copiers_[axis] = make_line_copier<T>(plan_.grid().points(axis));
   }
   transpose_.emplace(main_comm_, 0, plan_, progress_);
@@ -32,7 +35,7 @@ void Engine<T>::allocate() {
     pencil_transposes_.emplace_back(*pencil_comm_, slot, plan_, progress_);
   }
   for (int thread = 0; thread < plan_.execution().threads; ++thread) {
-    x_transformers_.emplace_back(plan_, *transforms_[0]);
+    x_transformers_.emplace_back(plan_, *transforms_[0], parities_);
     column_workers_.emplace_back(plan_, *transpose_, communicator_.rank(), thread);
     if (has_whole_planes(plan_)) {
       slab_workers_.emplace_back(plan_, *transpose_, transforms_[0]->effort(), thread);
@@ -46,7 +49,7 @@ void Engine<T>::allocate() {
 template <Real T>
 AxisTransforms<T> Engine<T>::axis_transforms(const Sweep& sweep, int axis) const {
   return {sweep.field_counts, sweep.only_move_to_points ? *copiers_[axis] : *transforms_[axis],
-          sweep.only_move_to_modes ? *copiers_[axis] : *transforms_[axis]};
+          sweep.only_move_to_modes ? *copiers_[axis] : *transforms_[axis], parities_};
 }
 
 template <Real T>
@@ -74,6 +77,7 @@ void Engine<T>::begin(const Sweep& sweep, Side side) {
   if (leaving.fields > transpose_->layout().capacity(side)) {
     throw std::logic_error("a sweep produced more fields than the pipeline has room for");
   }
+  parities_.begin_sweep(plan_.grid(), sweep.field_counts, side == Side::columns);
   transpose_->begin(side, leaving);
 }
 
@@ -121,7 +125,7 @@ void Engine<T>::sweep_columns(const Sweep& sweep, const ColumnFunction<T>& funct
   const TransposeLayout& layout = transpose_->layout();
   begin(sweep, Side::columns);
   for_each_chunk(layout.owned(Side::columns), [&](Range chunk) {
-    scheduler_.run(layout.batch() * chunk.size(),
+    scheduler_.run(column_workers_[0].tiles(chunk),
                    [&](int thread) { column_workers_[thread].run(arguments, chunk, scheduler_); });
   });
   finish(sweep);

@@ -61,6 +61,7 @@ class Engine {
 
   OwnedCommunicator communicator_;
   Plan plan_;
+  FieldParities parities_;
   MpiProgress progress_;
   TileScheduler scheduler_;
   TransposeComm main_comm_;

@@ -35,7 +35,7 @@ template <Real T>
 void SlabWorker<T>::run(const AxisTransforms<T>& along_y, const RowFunction<T>& function,
                         Range planes, TileScheduler& scheduler) {
   const auto line = [&](Index block) {
-    return typename YTransformer<T>::Points{{points_.data(), block * kRows}, layout_.field_stride};
+    return FieldTable<T>{{points_.data(), block * kRows}, layout_.field_stride};
   };
   while (const std::optional<Index> plane = scheduler.take(thread_)) {
     const Index z = planes.begin + *plane;

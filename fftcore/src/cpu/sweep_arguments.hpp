@@ -16,6 +16,7 @@ struct AxisTransforms {
   FieldCounts field_counts;
   const LineTransform<T>& to_points;
   const LineTransform<T>& to_modes;
+  const FieldParities& parities;
 };
 
 /// The x modes of up to `2 * kLanes` consecutive rows, as [block][row] tables for the first field.

@@ -12,8 +12,11 @@ constexpr Index kSegmentPacks = 128;
 }  // namespace
 
 template <Real T>
-XTransformer<T>::XTransformer(const Plan& plan, const SegmentedTransform<T>& along_x)
+XTransformer<T>::XTransformer(const Plan& plan, const SegmentedTransform<T>& along_x,
+                              const FieldParities& parities)
     : along_x_(along_x),
+      parities_(parities),
+      walls_(WallPasses<T>::all(plan.grid(), 0)),
       real_(plan.grid().is_real()),
       blocks_(plan.decomposition().blocks()),
       normalisation_(static_cast<T>(1 / plan.grid().total_points())),
@@ -21,13 +24,34 @@ XTransformer<T>::XTransformer(const Plan& plan, const SegmentedTransform<T>& alo
       lines_{scratch_.data(), x_line_stride(plan.grid())},
       points_(lines_.field(plan.capacity().most())),
       x_order_(along_x.length()) {
-  const Grid& grid = plan.grid();
-  const Index n = along_x.length();
-  for (Index x = 0; x < n; ++x) {
+  for (Index x = 0; x < along_x.length(); ++x) {
     x_order_[along_x.place_in_order(x)] = x;
     line_.push_back(lines_.data + along_x.place_in_line(along_x.place_in_order(x)));
   }
+  walls_.empty() ? point_at_periodic_modes(plan.grid()) : point_at_wall_modes(plan.grid());
+}
 
+// The passes between the modes of the row and those of the FFT work in place.
+template <Real T>
+void XTransformer<T>::point_at_wall_modes(const Grid& grid) {
+  const Index n = along_x_.length();
+  element_order_ = x_order_;
+  for (Index& x : x_order_) x = point_of_element(x, n);
+  for (Index k = 0; k < n; ++k) {
+    slots_.push_back(points_ + k);
+    modes_in_.push_back(lines_.data + along_x_.place_in_line(k));
+  }
+  modes_out_ = modes_in_;
+  Pack<T>* const zeros = lines_.data + line_room(n);
+  merged_positive_.assign(2 * blocks_ * kLanes<T>, zeros + 1);
+  split_positive_.assign(2 * blocks_ * kLanes<T>, zeros);
+  for (Index m = 0; m < grid.modes(0); ++m)
+    merged_positive_[m] = split_positive_[m] = m < n ? modes_in_[m] : zeros + 2;
+}
+
+template <Real T>
+void XTransformer<T>::point_at_periodic_modes(const Grid& grid) {
+  const Index n = along_x_.length();
   Pack<T>* const zeros = lines_.data + line_room(n);
   Pack<T>* const discard = zeros + 1;
   Pack<T>* mirror = zeros + 2;
@@ -37,11 +61,11 @@ XTransformer<T>::XTransformer(const Plan& plan, const SegmentedTransform<T>& alo
   split_positive_ = split_negative_ = PackPointers<T>(blocks_ * kLanes<T>, zeros);
   for (Index i = 0; i < grid.modes(0); ++i) {
     const Index k = grid.place_in_line(0, i);
-    Pack<T>* const positive = lines_.data + along_x.place_in_line(k);
+    Pack<T>* const positive = lines_.data + along_x_.place_in_line(k);
     modes_in_[k] = modes_out_[k] = merged_positive_[i] = split_positive_[i] = positive;
     if (!real_) continue;
     const Index minus_k = (n - k) % n;
-    Pack<T>* const negative = lines_.data + along_x.place_in_line(minus_k);
+    Pack<T>* const negative = lines_.data + along_x_.place_in_line(minus_k);
     modes_in_[minus_k] = modes_out_[minus_k] = merged_negative_[i] = split_negative_[i] = negative;
     if (grid.self_conjugate(i)) {
       merged_negative_[i] = mirror++;
@@ -56,7 +80,12 @@ void XTransformer<T>::start_to_points(const RowTile<T>& tile, Index first_row, i
   merge_rows({blocks_,
               {tile.sources.entries + first_row, tile.sources.offset + field * tile.field_stride},
               {merged_positive_.data(), line},
-              {real_ ? merged_negative_.data() : nullptr, line}});
+              {real_ ? merged_negative_.data() : nullptr, line},
+              !walls_.empty()});
+  if (!walls_.empty()) {
+    walls_[parities_.to_points[field].along(0)].to_line({merged_positive_.data(), line},
+                                                        {modes_in_.data(), line});
+  }
   // A real row has no imaginary part in such a mode. Any that rounding has left there would leak
   // into the other row of the pair; the mean of the mode and its mirror image is free of it.
   for (const auto& [positive, negative] : self_conjugate_) {
@@ -74,11 +103,28 @@ template <Real T>
 void XTransformer<T>::finish_to_modes(const RowTile<T>& tile, Index first_row, int field) {
   const Index line = field * lines_.stride;
   along_x_.finish_to_modes({line_.data(), line}, {modes_out_.data(), line}, tile.queue);
+  if (!walls_.empty()) {
+    walls_[parities_.to_modes[field].along(0)].from_line({modes_out_.data(), line},
+                                                         {split_positive_.data(), line});
+  }
   split_rows({blocks_,
               {tile.targets.entries + first_row, tile.targets.offset + field * tile.field_stride},
               {split_positive_.data(), line},
-              {real_ ? split_negative_.data() : nullptr, line}},
+              {real_ ? split_negative_.data() : nullptr, line},
+              !walls_.empty()},
              normalisation_);
+}
+
+template <Real T>
+void XTransformer<T>::apply_point_factors(std::span<const Parity> parities, int fields,
+                                          ColumnView<T> points, Range slots, bool inverse) const {
+  for (int f = 0; !walls_.empty() && f < fields; ++f) {
+    const WallPasses<T>& passes = walls_[parities[f].along(0)];
+    if (!passes.has_point_factors()) continue;
+    passes.apply_point_factors({slots_.data(), points.field(f) - points_},
+                               std::span(element_order_).subspan(slots.begin, slots.size()),
+                               inverse);
+  }
 }
 
 template <Real T>
@@ -96,6 +142,8 @@ void XTransformer<T>::visit_points(const RowTile<T>& tile, Range y, FieldCounts 
     const Range some{first, std::min(first + at_once, blocks)};
     along_x_.finish_to_points({some, field_counts.to_points, {line_.data()}, lines_.stride, inputs},
                               tile.queue);
+    const Range slots{some.begin * block, some.end * block};
+    apply_point_factors(parities_.to_points, field_counts.to_points, inputs, slots, false);
     function({.thread = tile.thread,
               .inputs = reinterpret_cast<const T*>(inputs.data),
               .outputs = reinterpret_cast<T*>(outputs.data),
@@ -104,6 +152,7 @@ void XTransformer<T>::visit_points(const RowTile<T>& tile, Range y, FieldCounts 
               .y = y,
               .z = tile.z,
               .first = first * block * PointTile<T>::kRows});
+    apply_point_factors(parities_.to_modes, field_counts.to_modes, outputs, slots, true);
     along_x_.start_to_modes({some, field_counts.to_modes, {line_.data()}, lines_.stride, outputs},
                             tile.queue);
   }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "fftcore/src/cpu/sweep_arguments.hpp"
+#include "fftcore/src/kernels/wall_passes.hpp"
 #include "fftcore/src/storage/buffer.hpp"
 
 namespace whorl::fft {
@@ -18,9 +19,13 @@ namespace whorl::fft {
 template <Real T>
 class XTransformer {
  public:
-  XTransformer(const Plan& plan, const SegmentedTransform<T>& along_x);
+  /// `parities` must outlive this, and describe the fields of each call of run().
+  XTransformer(const Plan& plan, const SegmentedTransform<T>& along_x,
+               const FieldParities& parities);
 
   const SegmentedTransform<T>& along_x() const { return along_x_; }
+  /// The x index of each point of a row, in the order of a PointTile.
+  std::span<const Index> x_order() const { return x_order_; }
 
   void run(const RowTile<T>& tile, FieldCounts field_counts, const PointFunction<T>& function,
            Extent extent = Extent::whole_rows);
@@ -32,12 +37,18 @@ class XTransformer {
     Pack<T>* negative;
   };
 
+  void point_at_periodic_modes(const Grid& grid);
+  void point_at_wall_modes(const Grid& grid);
+  void apply_point_factors(std::span<const Parity> parities, int fields, ColumnView<T> points,
+                           Range slots, bool inverse) const;
   void start_to_points(const RowTile<T>& tile, Index first_row, int field);
   void finish_to_modes(const RowTile<T>& tile, Index first_row, int field);
   void visit_points(const RowTile<T>& tile, Range y, FieldCounts field_counts,
                     const PointFunction<T>& function, Extent extent);
 
   const SegmentedTransform<T>& along_x_;
+  const FieldParities& parities_;
+  std::vector<WallPasses<T>> walls_;  ///< empty if x is periodic
   bool real_;
   Index blocks_;
   T normalisation_;
@@ -46,6 +57,8 @@ class XTransformer {
   ColumnView<T> lines_;
   Pack<T>* points_;  ///< [input or output field][point of a segment]
   std::vector<Index> x_order_;
+  std::vector<Index> element_order_;  ///< between walls, likewise for the elements of the FFT
+  PackPointers<T> slots_;             ///< between walls, the first packs of `points_`
   // These tables point into the line of the first field.
   PackPointers<T> line_;
   std::vector<SelfConjugate> self_conjugate_;

@@ -66,6 +66,8 @@ struct BlockPacks {
   const T* kz = nullptr;        ///< [pack * z_step]
   Index y_step = 0;             ///< 1 if y is the column axis, and otherwise 0
   Index z_step = 0;
+  /// For each axis, how far the table of shifted wavenumbers lies beyond that of the others.
+  std::array<Index, 3> to_shifted{};
 };
 
 /// The modes of a block on a GPU: a table in which each row has one mode of every column of a tile.
@@ -76,7 +78,8 @@ struct BlockRows {
   Index count;     ///< the number of rows
   int first_mode;  ///< the first row's mode number along the column axis
   bool column_axis_is_z;
-  Vector<double> lowest_k;  ///< 2 pi over the box's length along each axis
+  Vector<double> lowest_k;  ///< 2 pi over the period along each axis
+  Vector<double> shift{};   ///< what is added to each mode number; see ModeBlock::of()
 
   /// Calls `body(k, at)` for the retained modes of one column, in every `step`th row of a range.
   template <Real T, class Body>
@@ -92,7 +95,8 @@ struct BlockRows {
   }
 
   WHORL_KERNEL Wavevector<double> wavevector(Vector<int> number) const {
-    return {lowest_k.x * number.x, lowest_k.y * number.y, lowest_k.z * number.z};
+    return {lowest_k.x * (number.x + shift.x), lowest_k.y * (number.y + shift.y),
+            lowest_k.z * (number.z + shift.z)};
   }
 };
 
@@ -113,6 +117,32 @@ struct ModeBlock {
     return store.column(column).from_mode(first);
   }
 
+  /// The same block as the loops over a field of this parity must see it. The wavenumbers differ
+  /// along the axes for which Parity::is_shifted().
+  ModeBlock of(Parity field_parity) const {
+    ModeBlock block = *this;
+    block.parity = field_parity;
+    return block;
+  }
+  /// Half a mode along the axes whose wavenumbers are shifted.
+  Vector<double> shift() const {
+    const auto along = [&](int axis) { return parity.is_shifted(axis) ? 0.5 : 0; };
+    return {along(0), along(1), along(2)};
+  }
+  /// `rows` and `cpu`, with that shift.
+  BlockRows shifted_rows() const {
+    BlockRows shifted = *rows;
+    shifted.shift = shift();
+    return shifted;
+  }
+  BlockPacks<T> shifted_packs() const {
+    BlockPacks<T> shifted = cpu;
+    if (parity.is_shifted(0)) shifted.kx += cpu.to_shifted[0];
+    if (parity.is_shifted(1)) shifted.ky += cpu.to_shifted[1];
+    if (parity.is_shifted(2)) shifted.kz += cpu.to_shifted[2];
+    return shifted;
+  }
+
   Index column;  ///< as in ModeStore::column()
   Index first;   ///< the first pack's place in that column
   Index packs;
@@ -123,6 +153,7 @@ struct ModeBlock {
   T* tables;
   const BlockRows* rows = nullptr;  ///< null on the CPU
   BlockPacks<T> cpu{};
+  Parity parity{};
 };
 
 /// A block of one pack on the CPU whose first lane has any wavevector, to look at a loop's kernel.

@@ -26,7 +26,7 @@ struct ModeKernel {
 
 template <Real T, class Body>
 void for_each_cell(const ModeBlock<T>& block, const Body& body) {
-  const BlockRows& rows = *block.rows;
+  const BlockRows rows = block.shifted_rows();
   const Index threads_per_column = divide_up(rows.count, ModeKernel<T, Body>::kModesPerThread);
   gpu::launch(*block.space.stream(), threads_per_column * rows.width,
               ModeKernel<T, Body>{rows, threads_per_column, body});
@@ -34,7 +34,7 @@ void for_each_cell(const ModeBlock<T>& block, const Body& body) {
 
 template <Real T, class Body>
 void for_each_lane(const ModeBlock<T>& block, const Body& body) {
-  vectorized([packs = block.packs, k = block.cpu, body] {
+  vectorized([packs = block.packs, k = block.shifted_packs(), body] {
     for (Index pack = 0; pack < packs; ++pack) {
       const T ky = k.ky[pack * k.y_step];
       const T kz = k.kz[pack * k.z_step];

@@ -55,7 +55,7 @@ template <Real T, class Body>
 void sum_over_modes(const ModeBlock<T>& block, const Body& body, SumTarget target) {
   if (block.rows != nullptr) {
     using Kernel = detail::ModeSumKernel<T, Body>;
-    const BlockRows& rows = *block.rows;
+    const BlockRows rows = block.shifted_rows();
     return gpu::launch(*block.space.stream(), rows.width * divide_up(rows.count, Kernel::kRows),
                        Kernel{body, rows, target.exact});
   }

@@ -1,5 +1,7 @@
 #include "fftcore/src/execution/sweeps.hpp"
 
+#include "fftcore/src/storage/real_mode_array.hpp"
+
 #include <utility>
 
 namespace whorl::fft::exec {
@@ -22,7 +24,8 @@ double host_bytes(const Plan& plan, int rank, StoredFields fields) {
   const auto packs = static_cast<double>(plan.decomposition().packs(rank));
   if (plan.on_gpu()) return packs * fields.mirrored * kPackBytes;
   const auto points = static_cast<double>(volume(plan.decomposition().point_box(rank)));
-  return packs * fields.modes * kPackBytes +
+  const double halved = plan.grid().has_real_modes() ? fields.with_parities : 0;
+  return packs * (fields.modes - halved / 2) * kPackBytes +
          points * fields.points * (plan.single_precision() ? 4 : 8);
 }
 
@@ -58,9 +61,36 @@ std::unique_ptr<ModeStore<T>> Sweeps<T>::allocate(int fields) {
 }
 
 template <Real T>
+std::unique_ptr<ModeStore<T>> Sweeps<T>::allocate(std::span<const Parity> parities) {
+  if (device_ || !grid().has_real_modes()) return allocate(static_cast<int>(parities.size()));
+  std::unique_ptr<ModeStore<T>> store;
+  communicator_.together([&] {
+    store = std::make_unique<RealModeArray<T>>(pipeline_.decomposition(), communicator_.rank(),
+                                               parities, threads_);
+  });
+  return store;
+}
+
+template <Real T>
+void Sweeps<T>::sweep_host_columns(FieldCounts field_counts, const ColumnFunction<T>& function,
+                                   const SweepArrays<T>& arrays) {
+  std::vector<const RealModeArray<T>*> halved;
+  for (const ModeStore<T>* store : arrays.stores) {
+    if (const auto* real = dynamic_cast<const RealModeArray<T>*>(store)) halved.push_back(real);
+  }
+  if (halved.empty()) return pipeline_.sweep_columns(field_counts, function, arrays.stores);
+  const auto with_open_columns = [&](const ColumnTile<T>& tile) {
+    for (const RealModeArray<T>* store : halved) store->open(tile.column, tile.thread);
+    function(tile);
+    for (const RealModeArray<T>* store : halved) store->close(tile.column, arrays.changes);
+  };
+  pipeline_.sweep_columns(field_counts, with_open_columns, arrays.stores);
+}
+
+template <Real T>
 void Sweeps<T>::run_on_host(std::unique_ptr<ModeStore<T>>& store,
                             const std::function<void()>& work) {
-  if (!device_) return work();
+  if (!device_ && dynamic_cast<const RealModeArray<T>*>(store.get()) == nullptr) return work();
   device_ = nullptr;
   std::unique_ptr<ModeStore<T>> on_device = std::move(store);
   const auto return_to_device = [&] {

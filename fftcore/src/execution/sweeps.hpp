@@ -49,6 +49,9 @@ class Sweeps {
 
   /// A store of zeros in the memory of the execution space.
   std::unique_ptr<ModeStore<T>> allocate(int fields);
+  /// The same for fields of known parities, which may take less memory. As with a streamed store,
+  /// its columns exist only within a column sweep that lists it, or within run_on_host().
+  std::unique_ptr<ModeStore<T>> allocate(std::span<const Parity> parities);
 
   /// Runs `work` with the host as the execution space, for code that cannot be a kernel. Meanwhile
   /// `store` is replaced by a mirror in host memory, which is then copied back.
@@ -64,9 +67,8 @@ class Sweeps {
                      const SweepArrays<T>& arrays) {
     if (field_counts.most() > 0) ++generation_;
     if (!device_) {
-      return pipeline_.sweep_columns(
-          field_counts, [&](const ColumnTile<T>& tile) { function(ColumnGroup<T>{tile}); },
-          arrays.stores);
+      return sweep_host_columns(
+          field_counts, [&](const ColumnTile<T>& tile) { function(ColumnGroup<T>{tile}); }, arrays);
     }
     const auto on_tile = [&](const gpu::LineTile<T>& tile) {
       function(ColumnGroup<T>{{tile.number, 0, tile.arriving, tile.leaving}, tile.lines});
@@ -135,6 +137,8 @@ class Sweeps {
     const Index count = tile.order.values();
     return {count, {tile.inputs, count}, {tile.outputs, count}, 0, space(), nullptr, &tile};
   }
+  void sweep_host_columns(FieldCounts field_counts, const ColumnFunction<T>& function,
+                          const SweepArrays<T>& arrays);
   void for_each_device_block(const ColumnGroup<T>& group,
                              const std::function<void(const PipelineBlock<T>&)>& visit) const;
   void copy_device_tile(gpu::PlaneTile<T> tile, Values<const T> values, int fields, const Box& box,
@@ -163,6 +167,7 @@ struct StoredFields {
   int modes;     ///< in the stores of Sweeps::allocate()
   int mirrored;  ///< the most that exist in host memory at once during Sweeps::run_on_host()
   int points;    ///< in PointArrays
+  int with_parities = 0;  ///< how many of `modes` were allocated with their parities
 };
 
 /// The host memory for those fields on one rank that Plan::loads() does not count.

@@ -27,17 +27,21 @@ struct WithMultiplicity {
 template <Real T>
 class Wavenumbers {
  public:
-  /// `lowest_k` is 2 pi over the box's length along each axis.
+  /// `lowest_k` is 2 pi over the period along each axis, which between walls is twice the length.
   Wavenumbers(Vector<double> lowest_k, const Decomposition& decomposition, int rank)
       : lowest_k_(lowest_k), decomposition_(decomposition), rank_(rank) {
     const Grid& grid = decomposition.grid();
     for (int axis = 0; axis < 3; ++axis) {
+      const Index size =
+          axis == 0 ? decomposition.blocks() * decomposition.block_width() : grid.modes(axis);
+      to_shifted_[axis] = grid.has_walls(axis) ? size : 0;
+      k_[axis].resize(size + to_shifted_[axis]);
       for (Index i = 0; i < grid.modes(axis); ++i) {
-        k_[axis].push_back(static_cast<T>(wavenumber(axis, grid.mode_number(axis, i))));
-        if (axis == 0) multiplicity_.push_back(grid.self_conjugate(i) ? 1 : 2);
+        k_[axis][i] = static_cast<T>(wavenumber(axis, grid.mode_number(axis, i)));
+        if (grid.has_walls(axis)) k_[axis][size + i] = static_cast<T>(wavenumber(axis, i, 0.5));
+        if (axis == 0) multiplicity_.push_back(grid.multiplicity(i));
       }
     }
-    k_[0].resize(decomposition.blocks() * kLanes<T>);
     multiplicity_.resize(k_[0].size());
   }
 
@@ -49,10 +53,13 @@ class Wavenumbers {
   template <class Body>
   void scatter_modes(const ModeBlock<T>& block, const Body& body) const {
     if (block.rows != nullptr)
-      return detail::for_each_cell(block, detail::WithMultiplicity<T, Body>{body, *block.rows});
+      return detail::for_each_cell(block,
+                                   detail::WithMultiplicity<T, Body>{body, block.shifted_rows()});
+    const Vector<double> shift = block.shift();
     for_each_retained(block, [&](const std::array<Index, 3>& m, PackLane<T> at) {
-      const Wavevector<double> k{wavenumber(0, m[0]), wavenumber(1, m[1]), wavenumber(2, m[2])};
-      body(block.thread, k, decomposition_.grid().self_conjugate(m[0]) ? 1 : 2, at);
+      const Wavevector<double> k{wavenumber(0, m[0], shift.x), wavenumber(1, m[1], shift.y),
+                                 wavenumber(2, m[2], shift.z)};
+      body(block.thread, k, decomposition_.grid().multiplicity(m[0]), at);
     });
   }
 
@@ -93,20 +100,21 @@ class Wavenumbers {
       const Index i = first < jump ? first : first + skipped;
       const std::array<Index, 3> mode{box[0].begin, box[1].begin + i * y_step, i * z_step};
       const BlockPacks<T> cpu{mode,   &k_[0][mode[0]], &k_[1][mode[1]], &k_[2][mode[2]],
-                              y_step, z_step};
+                              y_step, z_step,          to_shifted_};
       visit(ModeBlock<T>{column, first, packs, thread, space, tables, nullptr, cpu});
     }
   }
 
  private:
-  double wavenumber(int axis, Index mode_number) const {
-    return lowest_k_[axis] * static_cast<double>(mode_number);
+  double wavenumber(int axis, Index mode_number, double shift = 0) const {
+    return lowest_k_[axis] * (static_cast<double>(mode_number) + shift);
   }
 
   Vector<double> lowest_k_;
   Decomposition decomposition_;
   int rank_;
-  std::array<std::vector<T>, 3> k_;
+  std::array<std::vector<T>, 3> k_;  ///< between walls, followed by the shifted ones
+  std::array<Index, 3> to_shifted_{};
   std::vector<double> multiplicity_;
 };
 

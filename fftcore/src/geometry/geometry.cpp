@@ -27,18 +27,39 @@ Range Partition::operator[](Index part) const {
   return {start(part), start(part + 1)};
 }
 
-Grid::Grid(std::span<const Index> points, Cutoff cutoff, Numbers numbers)
+Grid::Grid(std::span<const Index> points, Cutoff cutoff, Numbers numbers, const Bases& bases)
     : dimensions_(static_cast<int>(points.size())), cutoff_(cutoff), numbers_(numbers) {
   if (dimensions_ < 1 || dimensions_ > 3 || std::ranges::min(points) < 1) {
     throw std::invalid_argument("a grid has one to three axes, each of at least one point");
   }
   for (int axis = 0; axis < dimensions_; ++axis) {
     points_[axis] = points[axis];
+    bases_[axis] = bases[axis];
     highest_[axis] = cutoff == Cutoff::none || is_spherical()
-                         ? points[axis] / 2
-                         : (points[axis] - 1) / divisor_of(cutoff);
+                         ? period(axis) / 2
+                         : (period(axis) - 1) / divisor_of(cutoff);
     highest_[axis] = reach(axis, {});
   }
+  if (has_walls() && (!is_real() || is_spherical()))
+    throw std::invalid_argument("sine and cosine axes need real values and no spherical cutoff");
+}
+
+Range Grid::used_modes(int axis, Parity parity) const {
+  if (!has_walls(axis)) return {0, modes(axis)};
+  if (parity.is_shifted(axis)) {
+    // The cutoff applies to m + 1/2, which is a whole mode number in twice the period.
+    const Index highest = ((2 * period(axis) - 1) / divisor_of(cutoff_) + 1) / 2;
+    return {0, std::min(highest, modes(axis))};
+  }
+  if (parity.is_odd(axis, 0)) return {1, modes(axis)};
+  return {0, std::min(points_[axis], modes(axis))};
+}
+
+bool Grid::uses(const std::array<Index, 3>& mode_number, Parity parity) const {
+  for (int axis = 0; axis < dimensions_; ++axis) {
+    if (has_walls(axis) && !used_modes(axis, parity).contains(mode_number[axis])) return false;
+  }
+  return true;
 }
 
 double Grid::cutoff_fraction() const {
@@ -92,7 +113,13 @@ Partition Decomposition::plane_partition() const {
 }
 
 Partition Decomposition::column_partition() const {
+  if (pairs_y_modes()) return {{0, 2 * grid_.modes(1)}, ranks_[0], 2};
   return {{0, grid_.dimensions() == 3 ? grid_.modes(1) : blocks()}, ranks_[0]};
+}
+
+Index Decomposition::columns(int rank) const {
+  const Box box = mode_box(rank);
+  return divide_up(box[0].size(), lanes_) * (grid_.dimensions() == 3 ? box[1].size() : 1);
 }
 
 Box Decomposition::point_box(int rank) const {
@@ -107,8 +134,9 @@ Box Decomposition::mode_box(int rank) const {
   Range my_blocks = column_partition()[rank / ranks_[1]];
   if (grid_.dimensions() == 3)
     box[1] = std::exchange(my_blocks, block_partition()[rank % ranks_[1]]);
-  box[0] = {std::min(my_blocks.begin * lanes_, box[0].end),
-            std::min(my_blocks.end * lanes_, box[0].end)};
+  if (pairs_y_modes()) box[1] = {box[1].begin / 2, box[1].end / 2};
+  box[0] = {std::min(my_blocks.begin * block_width(), box[0].end),
+            std::min(my_blocks.end * block_width(), box[0].end)};
   return box;
 }
 
@@ -143,7 +171,7 @@ Index Decomposition::active_blocks(int rank, Index y) const {
 }
 
 double Decomposition::work(int rank) const {
-  Index full_columns = columns(rank);
+  Index full_columns = column_batch(rank) * column_partition()[rank / ranks_[1]].size();
   if (grid_.is_spherical() && grid_.dimensions() == 3) {
     const Range ys = mode_box(rank)[1];
     for (Index y = ys.begin; y < ys.end; ++y)

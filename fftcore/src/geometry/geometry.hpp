@@ -6,6 +6,7 @@
 #include <array>
 #include <span>
 
+#include "fftcore/src/geometry/parity.hpp"
 #include "whorl/fft_types.hpp"
 
 namespace whorl::fft {
@@ -36,7 +37,7 @@ struct Partition {
 /// Whether the values at the grid points are real or complex.
 enum class Numbers { real, complex };
 
-/// Which mode numbers m are kept on axes of N points.
+/// Which mode numbers m are kept on axes whose period is N points.
 enum class Cutoff {
   none,        ///< all
   nyquist,     ///< |m| < N / 2 on each axis
@@ -51,7 +52,10 @@ enum class Cutoff {
   wide_sphere,  ///< |m / N| < sqrt(2) / 3, whose aliases a phase shift can cancel
 };
 
-/// A periodic grid of one to three axes, and the Fourier modes that it retains.
+/// The basis of x, y and z.
+using Bases = std::array<Basis, 3>;
+
+/// A grid of one to three axes, and the modes that it retains.
 ///
 /// Modes are stored in the order 0, ..., K, -K, ..., -1; a Nyquist mode appears once, as +N/2. A
 /// real grid stores only 0, ..., K along x, since the rest are their conjugates. Under a spherical
@@ -59,6 +63,18 @@ enum class Cutoff {
 /// - its *mode number* is the signed m;
 /// - its *stored index* counts the retained modes, in the order above;
 /// - its *place* is m modulo N, which is its index in the unpruned line that an FFT works on.
+///
+/// An axis with walls stores the mode numbers 0, ..., K, and its period is twice its length L. Mode
+/// m stands for sqrt(2) cos(k x) in a field that is even about the lower wall, and for
+/// i sqrt(2) sin(k x) in one that is odd. Here x counts from that wall, and k is pi m / L, or
+/// pi (m + 1/2) / L if Parity::is_shifted(). The constant and the sine with m = N have no sqrt(2).
+/// A derivative therefore multiplies a mode by i k, and the squares of the modes add up to the mean
+/// square, just as on a periodic axis.
+///
+/// If x has walls, the first periodic axis takes its place as the *half axis*, which stores only
+/// 0, ..., K. Those modes are multiplied by sqrt(2), unless they are their own conjugates, so that
+/// each counts once in a sum. If no axis is periodic, a field's modes are real if it has an even
+/// number of Parity::sines(), and otherwise imaginary.
 class Grid {
  public:
   /// Up to this many points, no count of bytes overflows.
@@ -66,17 +82,34 @@ class Grid {
   /// Up to this length, one row stays under the 2 GiB that one MPI call can move.
   static constexpr Index kLongestAxis = Index{1} << 26U;
 
-  /// Throws std::invalid_argument unless there are one to three positive sizes.
-  Grid(std::span<const Index> points, Cutoff cutoff, Numbers numbers = Numbers::real);
-  Grid(std::span<const Index> points, Truncation truncation, Numbers numbers = Numbers::real)
-      : Grid(points, truncation == Truncation::none ? Cutoff::none : Cutoff::two_thirds, numbers) {}
+  /// Throws std::invalid_argument unless there are one to three positive sizes, and for walls with
+  /// complex numbers or a spherical cutoff.
+  Grid(std::span<const Index> points, Cutoff cutoff, Numbers numbers = Numbers::real,
+       const Bases& bases = {});
+  Grid(std::span<const Index> points, Truncation truncation, Numbers numbers = Numbers::real,
+       const Bases& bases = {})
+      : Grid(points, truncation == Truncation::none ? Cutoff::none : Cutoff::two_thirds, numbers,
+             bases) {}
 
   int dimensions() const { return dimensions_; }
   bool is_real() const { return numbers_ == Numbers::real; }
   bool is_spherical() const { return cutoff_ == Cutoff::sphere || cutoff_ == Cutoff::wide_sphere; }
-  /// The bound on |m| / N.
+  const Bases& bases() const { return bases_; }
+  bool has_walls(int axis) const { return bases_[axis] != Basis::fourier; }
+  bool has_walls() const { return bases_ != Bases{}; }
+  /// The first axis without walls. It is not below dimensions() if has_real_modes().
+  int half_axis() const { return !has_walls(0) ? 0 : !has_walls(1) ? 1 : !has_walls(2) ? 2 : 3; }
+  /// Whether every axis has walls, so that one part of each complex mode is zero.
+  bool has_real_modes() const { return half_axis() >= dimensions_; }
+  /// Whether an axis stores no negative mode numbers.
+  bool is_one_sided(int axis) const {
+    return has_walls(axis) || (is_real() && axis == half_axis());
+  }
+  /// The bound on |m| / period().
   double cutoff_fraction() const;
   Index points(int axis) const { return points_[axis]; }
+  /// The number of points after which a field and its mirror image repeat.
+  Index period(int axis) const { return has_walls(axis) ? 2 * points_[axis] : points_[axis]; }
   /// K, the highest retained mode number.
   Index highest_mode(int axis) const { return highest_[axis]; }
   bool keeps(std::array<Index, 3> mode_number) const;
@@ -85,20 +118,29 @@ class Grid {
   Index reach(int axis, std::array<Index, 3> mode_number) const;
   /// How many modes are stored along an axis.
   Index modes(int axis) const {
-    return axis == 0 && is_real() ? highest_[0] + 1
-                                  : std::min(points_[axis], 2 * highest_[axis] + 1);
+    return is_one_sided(axis) ? highest_[axis] + 1
+                              : std::min(points_[axis], 2 * highest_[axis] + 1);
   }
+  /// The stored indices that a field of this parity uses. The transforms ignore the others, and
+  /// set them to zero: a sine has no m = 0, and only a sine has m = N.
+  Range used_modes(int axis, Parity parity) const;
+  /// Whether a field of this parity uses a stored mode, along all the axes with walls.
+  bool uses(const std::array<Index, 3>& mode_number, Parity parity) const;
   /// The signed mode number of stored index `i`.
   Index mode_number(int axis, Index i) const { return i <= highest_[axis] ? i : i - modes(axis); }
-  /// The place of stored index `i` in the unpruned line of N modes.
+  /// The place of stored index `i` in the unpruned line of one period.
   Index place_in_line(int axis, Index i) const {
-    return (mode_number(axis, i) + points(axis)) % points(axis);
+    return (mode_number(axis, i) + period(axis)) % period(axis);
   }
   /// How many retained modes come before `place` in the unpruned line.
   Index modes_before(int axis, Index place) const;
-  /// Whether stored x index `i` of a real grid is 0 or the Nyquist mode. Only those have no
+  /// Whether stored index `i` of the half axis is 0 or the Nyquist mode. Only those have no
   /// unstored conjugate.
-  bool self_conjugate(Index i) const { return i == 0 || 2 * i == points_[0]; }
+  bool self_conjugate(Index i) const { return i == 0 || 2 * i == points_[half_axis() % 3]; }
+  /// How often the modes at stored x index `i` count in a sum over the whole spectrum.
+  int multiplicity(Index i) const {
+    return is_real() && !has_walls(0) && !self_conjugate(i) ? 2 : 1;
+  }
   /// The axis that the column sweep transforms: z in 3D, otherwise y (of length one in 1D).
   int column_axis() const { return dimensions_ == 3 ? 2 : 1; }
   Box all_points() const { return {{{0, points(0)}, {0, points(1)}, {0, points(2)}}}; }
@@ -110,6 +152,7 @@ class Grid {
   int dimensions_;
   Cutoff cutoff_;
   Numbers numbers_;
+  Bases bases_{};
   std::array<Index, 3> points_{1, 1, 1};
   std::array<Index, 3> highest_{};
 };
@@ -130,6 +173,10 @@ using ProcessGrid = std::array<int, 2>;
 /// mode in 3D, for all modes of the column axis. A rank holds whole columns, and numbers them block
 /// by block. Under a spherical cutoff a column holds only the modes -R to R, where R is its
 /// *reach*, and may be empty.
+///
+/// Where x has walls, a row's modes are real. A block is then twice as wide: its first `lanes`
+/// modes are the real parts of a pack, and the next its imaginary parts. The fields keep that form
+/// through the transposes, and the column sweep separates the two halves into two columns.
 class Decomposition {
  public:
   /// `pairs_planes` gives each rank whole pairs of planes, as a GPU transforms two at once.
@@ -139,7 +186,12 @@ class Decomposition {
   int lanes() const { return lanes_; }
   ProcessGrid process_grid() const { return ranks_; }
   int ranks() const { return ranks_[0] * ranks_[1]; }
-  Index blocks() const { return divide_up(grid_.modes(0), lanes_); }
+  /// The number of x modes in a block.
+  Index block_width() const { return grid_.has_walls(0) ? 2 * Index{lanes_} : lanes_; }
+  Index blocks() const { return divide_up(grid_.modes(0), block_width()); }
+  /// Whether y is the half axis of a 3D grid. Separating a block then takes the modes at ky and
+  /// -ky, so column_partition() has two indices for each y mode, in that order.
+  bool pairs_y_modes() const { return grid_.dimensions() == 3 && grid_.half_axis() == 1; }
   Index rows_in_a_tile() const { return 2 * Index{lanes_}; }
 
   Box point_box(int rank) const;
@@ -156,14 +208,11 @@ class Decomposition {
   Partition row_partition() const { return {{0, grid_.points(1)}, ranks_[1], rows_in_a_tile()}; }
   Partition block_partition() const { return {{0, blocks()}, ranks_[1]}; }
 
-  /// How many columns a rank has for each of its indices in column_partition(). In 3D that is its
-  /// number of blocks, and otherwise one.
+  /// How many blocks a rank has for each of its indices in column_partition(). Below 3D it is one.
   Index column_batch(int rank) const {
     return grid_.dimensions() == 3 ? block_partition()[rank % ranks_[1]].size() : 1;
   }
-  Index columns(int rank) const {
-    return column_batch(rank) * column_partition()[rank / ranks_[1]].size();
-  }
+  Index columns(int rank) const;
   /// The number of modes in the longest column.
   Index column_length() const { return grid_.modes(grid_.column_axis()); }
   /// The modes of one of a rank's columns. The last block may hold fewer than `lanes` x modes.

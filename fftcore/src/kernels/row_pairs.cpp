@@ -74,9 +74,24 @@ void transpose_complex_tile(const RowPairs<T> pairs, T scale) {
   }
 }
 
+template <bool Split, Real T>
+void transpose_real_tile(const RowPairs<T> pairs, T scale) {
+  constexpr int kBoth = 2 * kLanes<T>;
+  for (Index block = 0; block < pairs.blocks; ++block) {
+    for (int row = 0; row < kBoth; row += kWidth<T>) {
+      for (int mode = 0; mode < kBoth; mode += kWidth<T>) {
+        const Strip<T> rows = real(pairs.rows, block * kBoth + row, mode);
+        const Strip<T> line = real(pairs.positive, block * kBoth + mode, row);
+        store_transposed(Split ? line : rows, Split ? rows : line, scale);
+      }
+    }
+  }
+}
+
 // With rows a and b: mode +k of the line is a + i b, and mode -k is conj(a) + i conj(b).
 template <bool Split, Real T>
 void transpose_tile(const RowPairs<T> pairs, T scale) {
+  if (pairs.has_walls) return transpose_real_tile<Split>(pairs, scale);
   if (pairs.negative.entries == nullptr) return transpose_complex_tile<Split>(pairs, scale);
   for (Index block = 0; block < pairs.blocks; ++block) {
     for (int row = 0; row < kLanes<T>; row += kWidth<T>) {

@@ -9,13 +9,15 @@ namespace whorl::fft {
 
 /// Both sides of the transpose, for one tile of `2 * kLanes` rows. Row r pairs with row r + kLanes.
 /// Complex rows need no partner: if there is no `negative` table, only the first `kLanes` rows are
-/// transposed.
+/// transposed. Between walls, a pack of a row has `2 * kLanes` real modes. Those rows have no
+/// `negative` table either, and are the real and imaginary parts of the `positive` one.
 template <Real T>
 struct RowPairs {
   Index blocks;
   PackTable<T> rows;      ///< [block][row]: the half spectra of the real rows
   PackTable<T> positive;  ///< [k]: mode +k of the complex lines, for k below blocks * kLanes
   PackTable<T> negative;  ///< [k]: mode -k
+  bool has_walls = false;
 };
 
 /// Combines the rows into complex lines.

@@ -30,7 +30,8 @@ void add_exchange(const Plan& plan, Index bytes, int ranks, bool to_host, RankLo
 }
 
 void add_memory(const Plan& plan, const DeviceSizes& sizes, RankLoad& load) {
-  const auto [to_points, to_modes, exact] = plan.capacity();
+  const int to_points = plan.capacity().to_points;
+  const int to_modes = plan.capacity().to_modes;
   const Index most = plan.capacity().most();
   const CallerMemory& caller_memory = plan.caller_memory();
   const Tiling& tiling = plan.tiling();

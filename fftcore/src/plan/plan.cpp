@@ -27,6 +27,16 @@ std::string mebibytes(double bytes) { return to_string(std::llround(bytes / (1 <
 
 }  // namespace
 
+void FieldParities::begin_sweep(const Grid& grid, const FieldCounts& field_counts,
+                                bool is_column_sweep) {
+  const int sent = is_column_sweep ? field_counts.to_points : field_counts.to_modes;
+  if (sent == 0 || !grid.has_walls()) return;
+  if (std::ssize(field_counts.parities) < sent)
+    throw std::logic_error("a sweep between walls did not give the parities of its fields");
+  (is_column_sweep ? to_points : to_modes)
+      .assign(field_counts.parities.begin(), field_counts.parities.begin() + sent);
+}
+
 Backend choose_backend(const Grid& grid, Backend asked) {
   if (asked == Backend::cufft) return asked;
   int native = 0;

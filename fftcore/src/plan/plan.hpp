@@ -25,8 +25,22 @@ struct FieldCounts {
   int to_modes = 0;
   /// If set, messages use the native format whatever the plan's transport.
   bool exact = false;
+  /// On a grid with walls, the parity of each field that the sweep's function sets: those towards
+  /// points in a column sweep, and those towards modes in a plane sweep. The pipeline remembers
+  /// them for the sweep that receives the fields.
+  std::span<const Parity> parities{};
 
   int most() const { return std::max(to_points, to_modes); }
+};
+
+/// The parities of the fields that a pipeline holds, or that its sweep is working on.
+struct FieldParities {
+  /// Records those of the fields that a sweep sends. Throws std::logic_error if the grid has walls
+  /// and the sweep does not give them all.
+  void begin_sweep(const Grid& grid, const FieldCounts& field_counts, bool is_column_sweep);
+
+  std::vector<Parity> to_points;
+  std::vector<Parity> to_modes;
 };
 
 /// What the caller of a pipeline keeps on a GPU, for which the plan must leave room.

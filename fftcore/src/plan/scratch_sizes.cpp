@@ -13,13 +13,18 @@ Index column_field_stride(const Plan& plan) {
 }
 
 Index column_scratch_packs(const Plan& plan) {
-  return (plan.capacity().to_modes + plan.capacity().to_points) * column_field_stride(plan) +
-         plan.grid().points(plan.grid().column_axis());
+  const int columns = plan.grid().has_walls(0) ? 2 : 1;
+  return columns * (plan.capacity().to_modes + plan.capacity().to_points) *
+         column_field_stride(plan);
+}
+
+Index axis_scratch_packs(const Grid& grid, int axis) {
+  return grid.points(axis) + (grid.has_walls(axis) ? line_room(grid.points(axis)) : 0);
 }
 
 Index x_line_stride(const Grid& grid) {
   // After each line come a pack of zeros, a pack for discarded modes, and the -k copies of up to
-  // two self-conjugate modes.
+  // two self-conjugate modes. Between walls, the third is for the sine with m = N.
   constexpr Index kSparePacks = 4;
   return (line_room(grid.points(0)) + kSparePacks) | 1;
 }
@@ -30,9 +35,7 @@ Index x_scratch_packs(const Plan& plan) {
          (fields.to_points + fields.to_modes) * (plan.grid().points(0) + 1);
 }
 
-Index y_scratch_packs(const Plan& plan) {
-  return 2 * Index{plan.capacity().most()} + plan.grid().points(1);
-}
+Index y_scratch_packs(const Plan& plan) { return 2 * Index{plan.capacity().most()}; }
 
 Index codec_scratch_packs(const Plan& plan, Index length) {
   return plan.execution().transport == Transport::native ? 0 : length * plan.capacity().most();
@@ -48,9 +51,13 @@ PlaneLayout::PlaneLayout(const Plan& plan)
 Index thread_scratch_packs(const Plan& plan) {
   const Grid& grid = plan.grid();
   const Decomposition& decomposition = plan.decomposition();
-  const Index column_worker =
-      column_scratch_packs(plan) + codec_scratch_packs(plan, grid.points(grid.column_axis()));
-  const Index y_transformer = y_scratch_packs(plan) + codec_scratch_packs(plan, grid.modes(1));
+  const Index column_worker = column_scratch_packs(plan) +
+                              axis_scratch_packs(grid, grid.column_axis()) +
+                              codec_scratch_packs(plan, grid.points(grid.column_axis()));
+  const Index y_transformer =
+      y_scratch_packs(plan) + axis_scratch_packs(grid, 1) +
+      codec_scratch_packs(
+          plan, grid.dimensions() == 3 ? decomposition.column_partition().whole.size() : 0);
   const Index slab_worker = PlaneLayout(plan).packs() + y_transformer;
   const Index row_worker =
       decomposition.rows_in_a_tile() * codec_scratch_packs(plan, decomposition.blocks());

@@ -11,15 +11,18 @@ bool has_whole_planes(const Plan& plan);
 
 /// The distance between the fields of a column. Each is followed by a pack for the pruned modes.
 Index column_field_stride(const Plan& plan);
-/// A ColumnWorker holds the arriving fields, the leaving fields and a work line.
+/// A ColumnWorker holds the arriving and the leaving fields, of two columns if x has walls.
 Index column_scratch_packs(const Plan& plan);
+
+/// An AxisTransformer holds a work line, and between walls the modes of its FFT.
+Index axis_scratch_packs(const Grid& grid, int axis);
 
 /// The distance between the half-transformed x lines of different fields.
 Index x_line_stride(const Grid& grid);
 /// An XTransformer holds those lines, and the points of all inputs and outputs.
 Index x_scratch_packs(const Plan& plan);
 
-/// A YTransformer holds an element of zeros, an element for discarded modes and a work line.
+/// A YTransformer holds an element of zeros, and one for discarded modes.
 Index y_scratch_packs(const Plan& plan);
 
 /// A LineAccessor holds one decoded line of this length, if the transport is lossy.

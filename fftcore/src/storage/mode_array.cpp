@@ -2,6 +2,19 @@
 
 namespace whorl::fft {
 
+std::optional<ModePlace> find_in_packs(const Decomposition& decomposition, int rank,
+                                       const std::array<Index, 3>& mode_number) {
+  const Grid& grid = decomposition.grid();
+  const Box mine = decomposition.mode_box(rank);
+  const Index stored_x = (mode_number[0] + grid.modes(0)) % grid.modes(0);
+  const Index y = (mode_number[1] + grid.modes(1)) % grid.modes(1);
+  if (!mine[0].contains(stored_x) || !mine[1].contains(y)) return std::nullopt;
+  const Index x = stored_x - mine[0].begin;
+  const Index block = x / decomposition.lanes();
+  return ModePlace{grid.dimensions() == 3 ? block * mine[1].size() + y - mine[1].begin : block,
+                   mode_number[grid.column_axis()], static_cast<int>(x % decomposition.lanes())};
+}
+
 template <Real T>
 ModeArray<T>::ModeArray(const Decomposition& parts, int its_rank, int fields)
     : ModeStore<T>(parts, its_rank, fields), starts_{0} {
@@ -12,16 +25,9 @@ ModeArray<T>::ModeArray(const Decomposition& parts, int its_rank, int fields)
 
 template <Real T>
 std::optional<ModePlace> ModeArray<T>::find(const std::array<Index, 3>& mode_number) const {
-  const Grid& grid = decomposition().grid();
-  const Box mine = decomposition().mode_box(rank());
-  const Index stored_x = (mode_number[0] + grid.modes(0)) % grid.modes(0);
-  const Index y = (mode_number[1] + grid.modes(1)) % grid.modes(1);
-  if (!mine[0].contains(stored_x) || !mine[1].contains(y)) return std::nullopt;
-  const Index x = stored_x - mine[0].begin;
-  const Index block = x / kLanes<T>;
-  const Index number = grid.dimensions() == 3 ? block * mine[1].size() + y - mine[1].begin : block;
-  const Index m = mode_number[grid.column_axis()];
-  return ModePlace{number, m < 0 ? m + column(number).stride : m, static_cast<int>(x % kLanes<T>)};
+  std::optional<ModePlace> place = find_in_packs(decomposition(), rank(), mode_number);
+  if (place && place->pack < 0) place->pack += column(place->column).stride;
+  return place;
 }
 
 template <Real T>
@@ -29,7 +35,8 @@ template <class Visit>
 void ModeArray<T>::visit(int field, const Box& box, const Visit& visit_mode) const {
   const Grid& grid = decomposition().grid();
   const int axis = grid.column_axis();
-  const Index blocks = decomposition().column_batch(rank());
+  const Index blocks =
+      grid.dimensions() == 3 ? divide_up(decomposition().mode_box(rank())[0].size(), kLanes<T>) : 1;
   for (Index i = 0; i < columns(); ++i) {
     // Along x first, so that each plane of the dense array is walked in order.
     const Index c = i % blocks * (columns() / blocks) + i / blocks;

@@ -8,6 +8,10 @@
 
 namespace whorl::fft {
 
+/// Locates a mode in a store on the host. A negative pack counts from the end of its column.
+std::optional<ModePlace> find_in_packs(const Decomposition& decomposition, int rank,
+                                       const std::array<Index, 3>& mode_number);
+
 /// Holds one rank's modes in host memory, as packs in the order [column][field][mode].
 template <Real T>
 class ModeArray final : public ModeStore<T> {

@@ -40,24 +40,36 @@ void ModeStore<T>::copy_from(const ModeStore& other) {
 }
 
 template <Real T>
-void ModeStore<T>::symmetrise(const Communicator& communicator) {
-  const Index ny = decomposition_.grid().modes(1);
-  const Index nz = decomposition_.grid().modes(2);
+void ModeStore<T>::symmetrise(const Communicator& communicator, std::span<const Parity> parities) {
+  const Grid& grid = decomposition_.grid();
+  if (grid.has_real_modes()) return;
+  const Index ny = grid.modes(1);
+  const Index nz = grid.modes(2);
   // The row y = 0 is its own mirror image, and the other rows mirror as one range.
   for (const Range rows : {Range{0, 1}, Range{1, ny}}) {
-    Box mine = intersect(decomposition_.mode_box(rank_), {Range{0, 1}, rows, {0, nz}});
+    Box plane{grid.all_modes()[0], rows, {0, nz}};
+    plane[grid.half_axis()] = intersect(plane[grid.half_axis()], {0, 1});
+    Box mine = intersect(decomposition_.mode_box(rank_), plane);
     if (volume(mine) == 0) mine = {};
-    const Index height = mine[1].size();
+    const bool mirrors_y = !grid.has_walls(1) && mine[1].begin > 0;
     Box mirror = mine;
-    if (mine[1].begin > 0) mirror[1] = {ny + 1 - mine[1].end, ny + 1 - mine[1].begin};
+    if (mirrors_y) mirror[1] = {ny + 1 - mine[1].end, ny + 1 - mine[1].begin};
+    const Index width = mine[0].size();
+    const Index height = mine[1].size();
+    const Index depth = mine[2].size();
     std::vector<std::complex<double>> modes(volume(mine));
     std::vector<std::complex<double>> images(modes.size());
     for (int field = 0; field < fields_; ++field) {
       read(field, mine, modes);
       fetch(communicator, field, mirror, images);
+      // Each sine has a factor i, which the conjugate negates.
+      const double sign = grid.has_walls() && parities[field].sines() % 2 == 1 ? -1 : 1;
       for (Index at = 0; at < std::ssize(modes); ++at) {
-        const Index image = (nz - at / height) % nz * height + height - 1 - at % height;
-        modes[at] = (modes[at] + std::conj(images[image])) / 2.0;
+        const Index y = at / width % height;
+        const Index z = at / width / height;
+        const Index row = (grid.has_walls(2) ? z : (depth - z) % depth) * height +
+                          (mirrors_y ? height - 1 - y : y);
+        modes[at] = (modes[at] + sign * std::conj(images[row * width + at % width])) / 2.0;
       }
       write(field, mine, modes);
     }

@@ -37,6 +37,10 @@ class ModeStore {
   /// The number of packs in all fields of a column, which are contiguous.
   Index column_packs(Index number) const { return fields_ * column(number).stride; }
 
+  /// The memory that holds a column, for prefetching.
+  virtual std::span<const std::byte> storage(Index number) const {
+    return std::as_bytes(std::span(column(number).data, column_packs(number)));
+  }
   /// Locates a retained mode. The result is empty if another rank holds it.
   virtual std::optional<ModePlace> find(const std::array<Index, 3>& mode_number) const = 0;
 
@@ -50,10 +54,10 @@ class ModeStore {
   /// Copies all modes from a store with the same decomposition and fields.
   void copy_from(const ModeStore& other);
 
-  /// Collective. Restores Hermitian symmetry in the plane kx = 0 of a real grid, by replacing u(k)
-  /// with (u(k) + conj(u(-k))) / 2. The transforms see only that mean, so the rest could otherwise
-  /// grow unnoticed.
-  void symmetrise(const Communicator& communicator);
+  /// Collective. Restores Hermitian symmetry at the mode number zero of a real grid's half axis,
+  /// by replacing u(k) with (u(k) + conj(u(-k))) / 2. The transforms see only that mean, so the
+  /// rest could otherwise grow unnoticed. If the grid has walls, each field must have a parity.
+  void symmetrise(const Communicator& communicator, std::span<const Parity> parities = {});
 
  protected:
   ModeStore(const Decomposition& decomposition, int rank, int fields)

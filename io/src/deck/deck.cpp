@@ -141,6 +141,8 @@ class DeckReader {
       read_block(node, key);
     } else if (node.kind == Kind::list && option != nullptr && option->takes_blocks()) {
       read_list_of_blocks(node, key, *option);
+    } else if (node.kind == Kind::list && option != nullptr && option->list.mixed) {
+      read_mixed_list(node, key, *option);
     } else if (option == nullptr) {
       throw DeckError(node.place,
                       fmt::format("'{}' must be a block, such as {{{}: ...}}", key.actual,
@@ -172,6 +174,21 @@ class DeckReader {
       }
       settings_.set({.key = entry.actual, .values = {true}, .place = block.place});
       read_block(block, entry);
+    }
+  }
+
+  void read_mixed_list(const DeckNode& list, const Key& key, const Option& option) {
+    const std::ptrdiff_t count = std::ssize(list.children);
+    if (count < option.list.fewest || count > option.list.most ||
+        std::ranges::count(list.children, Kind::list, &DeckNode::kind) > 0) {
+      throw DeckError(list.place,
+                      fmt::format("'{}' must be {}", key.actual, describe_type(option)));
+    }
+    settings_.set({.key = key.actual, .values = {true}, .is_list = true, .place = list.key_place});
+    for (std::size_t i = 0; i < list.children.size(); ++i) {
+      DeckNode entry = list.children[i];
+      entry.key_place = entry.place;
+      read_entry(entry, {fmt::format("{}.{}", key.actual, i), key.pattern});
     }
   }
 

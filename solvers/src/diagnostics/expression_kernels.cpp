@@ -8,17 +8,49 @@
 namespace whorl::solvers {
 namespace {
 
+/// Domain::offset() along all axes, for a kernel.
+struct PointOffsets {
+  static PointOffsets of(const Domain& domain) {
+    const auto points = [&](int axis) { return static_cast<double>(domain.grid.points(axis)); };
+    const auto first = [&](int axis) { return domain.grid.has_walls(axis) ? 0.5 : 0; };
+    return {{domain.length[0], domain.length[1], domain.length[2]},
+            {points(0), points(1), points(2)},
+            {first(0), first(1), first(2)}};
+  }
+
+  WHORL_KERNEL Vector<double> operator()(Vector<Index> point) const {
+    const Vector<double> cells = point.as<double>() + first;
+    return {cells.x * length.x / points.x, cells.y * length.y / points.y,
+            cells.z * length.z / points.z};
+  }
+
+  Vector<double> length, points, first;
+};
+
 template <Real T>
 struct SetOffsets {
-  Vector<double> length, points;
+  PointOffsets offsets_of;
   Values<T> offsets;
   Index dimensions;
 
   WHORL_KERNEL void operator()(Index i, Vector<Index> point) const {
     const Values<T> at{offsets.first + i, offsets.stride};
-    at[0] = static_cast<T>(static_cast<double>(point.x) * length.x / points.x);
-    if (dimensions > 1) at[1] = static_cast<T>(static_cast<double>(point.y) * length.y / points.y);
-    if (dimensions > 2) at[2] = static_cast<T>(static_cast<double>(point.z) * length.z / points.z);
+    const Vector<T> offset = offsets_of(point).as<T>();
+    at[0] = offset.x;
+    if (dimensions > 1) at[1] = offset.y;
+    if (dimensions > 2) at[2] = offset.z;
+  }
+};
+
+template <Real T>
+struct AddLift {
+  PointOffsets offsets_of;
+  Lift lift;
+  const T* from;
+  T* to;
+
+  WHORL_KERNEL void operator()(Index i, Vector<Index> point) const {
+    to[i] = static_cast<T>(from[i] + lift(offsets_of(point)));
   }
 };
 
@@ -61,11 +93,14 @@ struct CovarianceOfModes {
 template <Real T>
 void set_offsets(const PointBlock<T>& block, const Domain& domain, const fft::Box& box,
                  Values<T> offsets) {
-  const auto points = [&](int axis) { return static_cast<double>(domain.grid.points(axis)); };
-  const SetOffsets<T> body{{domain.length[0], domain.length[1], domain.length[2]},
-                           {points(0), points(1), points(2)},
-                           offsets,
-                           domain.dimensions()};
+  const SetOffsets<T> body{PointOffsets::of(domain), offsets, domain.dimensions()};
+  exec::for_each_point_with_indices(block, domain.grid, box, body);
+}
+
+template <Real T>
+void add_lift(const PointBlock<T>& block, const Domain& domain, const fft::Box& box,
+              const Lift& lift, const T* from, T* to) {
+  const AddLift<T> body{PointOffsets::of(domain), lift, from, to};
   exec::for_each_point_with_indices(block, domain.grid, box, body);
 }
 
@@ -92,6 +127,10 @@ SumLoop covariance_sum_loop() { return sum_loop(CovarianceOfModes{}); }
 template void set_offsets(const PointBlock<float>&, const Domain&, const fft::Box&, Values<float>);
 template void set_offsets(const PointBlock<double>&, const Domain&, const fft::Box&,
                           Values<double>);
+template void add_lift(const PointBlock<float>&, const Domain&, const fft::Box&, const Lift&,
+                       const float*, float*);
+template void add_lift(const PointBlock<double>&, const Domain&, const fft::Box&, const Lift&,
+                       const double*, double*);
 template void fill_values(const PointBlock<float>&, float, float*);
 template void fill_values(const PointBlock<double>&, double, double*);
 template void copy_values(const PointBlock<float>&, int, Values<const float>, Values<float>);

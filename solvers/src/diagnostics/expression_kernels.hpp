@@ -12,6 +12,11 @@ template <Real T>
 void set_offsets(const PointBlock<T>& block, const Domain& domain, const fft::Box& box,
                  Values<T> offsets);
 
+/// Sets `to` to `from` plus a lift. `box` is this rank's points.
+template <Real T>
+void add_lift(const PointBlock<T>& block, const Domain& domain, const fft::Box& box,
+              const Lift& lift, const T* from, T* to);
+
 template <Real T>
 void fill_values(const PointBlock<T>& block, T value, T* to);
 

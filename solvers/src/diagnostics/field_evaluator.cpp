@@ -6,6 +6,7 @@
 #include "solvers/src/diagnostics/compiled_expression.hpp"
 #include "solvers/src/diagnostics/expression_kernels.hpp"
 #include "solvers/src/loops/mode_loops.hpp"
+#include "solvers/src/runtime/parities.hpp"
 #include "solvers/src/runtime/phase_shift.hpp"
 #include "solvers/src/runtime/term_evaluator.hpp"
 
@@ -20,10 +21,14 @@ void FieldEvaluator<T>::send(const Observable& observable, const ForcingTerm<T>&
   release();
   if (observable.sees_tendency())
     return add_of_tendency(observable, forcing, *workspace_.allocate(transforms_), 0, true);
-  workspace_.sweep({.to_points = transforms_, .exact = true}, [&](const BlockFields<T>& tile) {
-    observable.compute.in<T>()(tile.block, tile.state.from_field(observable.source.first),
-                               tile.leaving);
-  });
+  lift_ = observable.lift;
+  const std::vector<Parity> parities = input_parities({&observable, 1}, workspace_.model.domain);
+  workspace_.sweep({.to_points = transforms_, .exact = true, .parities = parities},
+                   [&](const BlockFields<T>& tile) {
+                     observable.compute.in<T>()(tile.block.of(observable.source.parity()),
+                                                tile.state.from_field(observable.source.first),
+                                                tile.leaving);
+                   });
 }
 
 template <Real T>
@@ -52,13 +57,15 @@ void FieldEvaluator<T>::add_of_tendency(const Observable& observable, const Forc
   const SweepArrays<T> uses{{&store}, true};
   const auto add_part = [&](const BlockFields<T>& tile, ColumnView<T> tendency) {
     const ColumnView<T> part = tendency.from_field(model.equations.components);
-    observable.compute.in<T>()(tile.block, tendency.from_field(observable.source.first), part);
+    observable.compute.in<T>()(tile.block.of(observable.source.parity()),
+                               tendency.from_field(observable.source.first), part);
     add_modes(tile.block, count, part, sum(tile.block));
   };
   evaluate_terms<T>(workspace_, model.equations.nonlinear_terms, add_part, uses);
   evaluate_terms<T>(workspace_, observable.omitted_gradients, add_part, uses);
+  const std::vector<Parity> parities = input_parities({&observable, 1}, model.domain);
   workspace_.sweep(
-      {.to_points = sends ? count : 0, .exact = true},
+      {.to_points = sends ? count : 0, .exact = true, .parities = parities},
       [&](const BlockFields<T>& tile) {
         const ColumnView<T> tendency = workspace_.zeros(tile.thread);
         add_couplings(model, tile.block, tile.state, tendency);
@@ -78,7 +85,7 @@ void FieldEvaluator<T>::prepare(const CompiledExpression& compiled, std::span<co
                                     int first) {
     if (of.sees_tendency()) return add_of_tendency(of, forcing, store, first, false);
     const auto store_block = [&](const BlockFields<T>& tile) {
-      of.compute.in<T>()(tile.block, tile.state.from_field(of.source.first),
+      of.compute.in<T>()(tile.block.of(of.source.parity()), tile.state.from_field(of.source.first),
                          block_view(store, tile.block).from_field(first));
     };
     workspace_.sweep({}, store_block, {{&store}, true});
@@ -136,7 +143,11 @@ void FieldEvaluator<T>::visit(fft::Range planes, const Function& function) {
   }
   workspace_.visit_points(first_ + transforms_, planes, [&](const PointFields<T>& run) {
     if (finish_) finish_->in<T>()(run);
-    function(run, finish_ ? Values<const T>{run.out.first, run.out.stride} : run.in.from(first_));
+    if (!lift_.is_zero())
+      add_lift<T>(run, workspace_.model.domain, workspace_.sweeps.point_box(), lift_, run.in.first,
+                  run.out.first);
+    function(run, finish_ || !lift_.is_zero() ? Values<const T>{run.out.first, run.out.stride}
+                                              : run.in.from(first_));
   });
 }
 

@@ -33,9 +33,11 @@ class FieldEvaluator {
     finish_.reset();
     release();
   }
-  /// Frees what was kept to read an expression. Another field must be sent before the next read.
+  /// Frees what was kept to read an expression or a lift. Another field must be sent before the
+  /// next read.
   void release() {
     compiled_.reset();
+    lift_ = {};
     expressions_.release();
   }
 
@@ -94,6 +96,7 @@ class FieldEvaluator {
   std::optional<PointLoop> finish_;                     ///< see Observable::finish
   std::shared_ptr<const CompiledExpression> compiled_;  ///< set if an expression was sent
   int results_ = 0;                                     ///< that expression's components
+  Lift lift_;                                           ///< see Observable::lift
   ExpressionEvaluator<T> expressions_;
   std::optional<Interpolator<T>> interpolator_;
   std::optional<RangeSums> range_sums_;

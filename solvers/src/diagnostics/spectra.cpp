@@ -131,7 +131,7 @@ class ShellSums {
         const AddToShell<T> add_mode{
             sets_[set], spectrum.field.components,    spectrum.factor,        spectrum.has_mean,
             sums,       tile.state.from_field(first), other.from_field(first)};
-        workspace_.wavenumbers.scatter_modes(tile.block, add_mode);
+        workspace_.wavenumbers.scatter_modes(tile.block.of(spectrum.field.parity()), add_mode);
         sums = sums.from(sets_[set].count * ExactAccumulator::kSumSlots);
       }
     }
@@ -158,7 +158,8 @@ std::vector<Array> compute_spectra(Workspace<T>& workspace, std::optional<int> a
   const Model& model = workspace.model;
   const std::vector<Shells> sets = sets_of_shells(model.domain, axis);
   std::vector<Array> helicity;
-  if (model.diagnostics.flow_means && model.domain.dimensions() == 3)
+  if (model.diagnostics.flow_means && model.domain.dimensions() == 3 &&
+      !model.domain.grid.has_walls())
     helicity = helicity_spectra(workspace, sets);
   ShellSums<T> sums(workspace, sets);
   workspace.sweep({}, [&](const BlockFields<T>& tile) { sums.add(tile, tile.state); });

@@ -1,4 +1,4 @@
-// Burgers's equation on a periodic line:
+// Burgers's equation on a line:
 //
 //     du/dt + u du/dx = viscosity d2u/dx2
 #include "solvers/src/equations/equation.hpp"
@@ -9,7 +9,7 @@ namespace {
 void build_burgers(options::Settings& settings, Model& model) {
   require_dimensions(1, 1, settings, model.domain);
   const Laplacian viscous_term{settings.number("physics.viscosity")};
-  const Field u = model.add_field("u", 1);
+  const Field u = add_line_velocity(settings, model);
   model.equations.add_linear_operator(u, viscous_term);
   add_burgers_advection(u, model);
 
@@ -18,6 +18,7 @@ void build_burgers(options::Settings& settings, Model& model) {
       diagnostics.declare_means("energy", "dissipation", "u_mean");
   diagnostics.add_spectral_average({energy, dissipation, mean}, u,
                                    LineSums<Laplacian>{viscous_term});
+  correct_for_walls(u, {mean}, std::nullopt, model);
   diagnostics.add_statistics({energy, dissipation, mean});
   diagnostics.add_statistic(SolverStatistic::budget_residual);
   add_line_outputs(u, model);

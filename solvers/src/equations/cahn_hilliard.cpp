@@ -64,6 +64,7 @@ void build_cahn_hilliard(options::Settings& settings, Model& model) {
   const double mobility = settings.number("physics.mobility");
   const double width = settings.number("physics.interface_width");
   const Field c = model.add_field("c", 1);
+  require_condition(settings, c, {}, "a mixture stays in its box", model.domain);
   model.equations.add_linear_operator(c, CahnHilliardOperator{mobility, width});
   model.equations.add_nonlinear_term(c, CahnHilliardTerm{model.input("c"), mobility});
   model.equations.degree = 3;

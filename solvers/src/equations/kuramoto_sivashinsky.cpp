@@ -1,4 +1,4 @@
-// The Kuramoto-Sivashinsky equation on a periodic line:
+// The Kuramoto-Sivashinsky equation on a line:
 //
 //     du/dt + u du/dx = -d2u/dx2 - d4u/dx4
 //
@@ -18,7 +18,7 @@ struct KuramotoSivashinskyOperator {
 
 void build_kuramoto_sivashinsky(options::Settings& settings, Model& model) {
   require_dimensions(1, 1, settings, model.domain);
-  const Field u = model.add_field("u", 1);
+  const Field u = add_line_velocity(settings, model);
   model.equations.add_linear_operator(u, KuramotoSivashinskyOperator{});
   add_burgers_advection(u, model);
   model.equations.has_source = true;
@@ -30,6 +30,7 @@ void build_kuramoto_sivashinsky(options::Settings& settings, Model& model) {
       diagnostics.declare_means("energy", "dissipation", "u_mean");
   diagnostics.add_spectral_average({energy, dissipation, mean}, u,
                                    LineSums<KuramotoSivashinskyOperator>{});
+  correct_for_walls(u, {mean}, std::nullopt, model);
   diagnostics.add_statistics({energy, dissipation, mean});
   add_line_outputs(u, model);
 

@@ -1,5 +1,7 @@
 #include "solvers/src/forcing/forced_modes.hpp"
 
+#include "fftcore/src/storage/real_mode_array.hpp"
+
 #include <numeric>
 
 namespace whorl::solvers {
@@ -29,6 +31,32 @@ WHORL_KERNEL void store(Modes<T> modes, int components, Amplitudes value, bool a
   }
 }
 
+template <Real T>
+WHORL_KERNEL Amplitudes load_state(const ForcedMode<T>& mode, int components) {
+  const Amplitudes all = load(mode.in_state, components);
+  const auto kept = [&](int c) {
+    return Complex<double>{mode.parts[c].re * all[c].re, mode.parts[c].im * all[c].im};
+  };
+  return {kept(0), kept(1), kept(2)};
+}
+
+/// Finds a field's mode in the permanent storage of the state.
+template <Real T>
+void locate_in_state(const Workspace<T>& workspace, const Field& field, ForcedMode<T>& mode) {
+  const auto* const real = dynamic_cast<const fft::RealModeArray<T>*>(workspace.state.get());
+  if (real == nullptr) {
+    const ColumnView<T> column = workspace.state->stored_column(mode.place.column);
+    mode.in_state = workspace.sweeps.layout().at(column.from_field(field.first), mode.place.pack,
+                                                 mode.place.lane);
+    return;
+  }
+  const auto part = [&](int c) {
+    return field.parity(c).sines() % 2 == 1 ? Complex<double>{0, 1} : Complex<double>{1, 0};
+  };
+  mode.in_state = {real->part(mode.place, field.first), 0, real->field_stride()};
+  mode.parts = {part(0), part(1), part(2)};
+}
+
 /// Adds the force to a block's view if `adds_force` is set, and otherwise reads the values from the
 /// view.
 template <Real T>
@@ -53,9 +81,7 @@ struct ReadState {
   ForcedMode<T>* modes;
   int components;
 
-  WHORL_KERNEL void operator()(Index i) const {
-    modes[i].value = load(modes[i].in_state, components);
-  }
+  WHORL_KERNEL void operator()(Index i) const { modes[i].value = load_state(modes[i], components); }
 };
 
 template <Real T>
@@ -65,7 +91,15 @@ struct WriteState {
   double factor;
 
   WHORL_KERNEL void operator()(Index i) const {
-    store(modes[i].in_state, components, factor * modes[i].value, false);
+    const Modes<T> state = modes[i].in_state;
+    Amplitudes value = factor * modes[i].value;
+    if (state.to_imaginary == 0) {
+      const auto both = [&](int c) {
+        return Complex<double>{value[c].re + value[c].im, value[c].re + value[c].im};
+      };
+      value = {both(0), both(1), both(2)};
+    }
+    store(state, components, value, false);
   }
 };
 
@@ -113,7 +147,7 @@ struct SumChanges {
   WHORL_KERNEL void operator()(Index i) const {
     const ForcedMode<T>& mode = modes[i];
     const Amplitudes force_change = draws[2 * mode.entry + 1] + -1.0 * draws[2 * mode.entry];
-    const Amplitudes change = load(mode.in_state, components) + -1.0 * mode.value;
+    const Amplitudes change = load_state(mode, components) + -1.0 * mode.value;
     sums.add(i, 0, mode.weight * overlap(force_change, change));
   }
 };
@@ -135,15 +169,15 @@ ForcedModes<T>::ForcedModes(const Workspace<T>& workspace, const Field& field,
     const auto& [number, force] = entries[i];
     const std::optional<fft::ModePlace> place = workspace.state->find(number);
     if (!place) continue;
-    const ColumnView<T> stored_column =
-        workspace.state->stored_column(place->column).from_field(field.first);
+    const Domain& domain = workspace.model.domain;
     modes.push_back({*place,
-                     layout_.at(stored_column, place->pack, place->lane),
-                     number[0] == 0 ? 1.0 : 2.0,
-                     workspace.model.domain.wavevector(number).squared(),
+                     {},
+                     static_cast<double>(domain.grid.multiplicity(number[0])),
+                     domain.wavevector(number).squared(),
                      i,
                      amplitudes_of(force),
                      {}});
+    locate_in_state(workspace, field, modes.back());
   }
   std::ranges::sort(modes, {}, [](const ForcedMode<T>& mode) {
     return std::tuple(mode.place.column, mode.place.pack, mode.place.lane);

@@ -20,6 +20,9 @@ struct ForcedMode {
   Index entry;  ///< the mode's index among the entries
   Amplitudes force;
   Amplitudes value;  ///< the copy of the field
+  /// If the state holds only one part of each mode, both parts of `in_state` are that one. This
+  /// then has a one for the part of each component that it is, and a zero for the other.
+  Amplitudes parts{{1, 1}, {1, 1}, {1, 1}};
 };
 
 /// Only sum() and sum_changes() are collective.

@@ -4,6 +4,7 @@
 
 #include "solvers/src/deck/vectors.hpp"
 #include "solvers/src/initial/named_fields.hpp"
+#include "solvers/src/model/lattice.hpp"
 
 namespace whorl::solvers {
 
@@ -79,6 +80,13 @@ std::optional<Forcing> read_forcing(options::Settings& settings, const Field& fi
   } else {
     const double k = domain.lowest_isotropic_wavenumber();
     forcing.band = read_band(block, {k, 2.5 * k}, domain);
+    bool can_move = false;
+    forcing.band.for_each_mode(domain, [&](const ModeNumber& mode) {
+      can_move = share_between_walls(domain, field, mode) > 0;
+      return !can_move;
+    });
+    if (!can_move)
+      block.fail("band", "has no mode of a flow that stays within the walls; widen it");
     if (forcing.kind != Kind::constant_energy) forcing.power = block.number("power", 0.1);
   }
   if (forcing.kind == Kind::ornstein_uhlenbeck) {

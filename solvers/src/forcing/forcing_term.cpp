@@ -56,8 +56,9 @@ template <Real T>
 void ForcingTerm<T>::add_formula_modes(Entries& entries) {
   const std::string key = "physics.forcing";
   const int components = forcing_.field.components;
-  const double rounding = std::pow(16 * std::numeric_limits<T>::epsilon(), 2) *
-                          sample_formulas(workspace_, key, forcing_.prescribed.formulas);
+  const double rounding =
+      std::pow(16 * std::numeric_limits<T>::epsilon(), 2) *
+      sample_formulas(workspace_, key, forcing_.field, forcing_.prescribed.formulas);
   std::vector<Entries> by_thread(workspace_.threads);
   workspace_.communicator.together([&] {
     workspace_.sweep({.to_modes = components, .exact = true}, [&](const BlockFields<T>& tile) {
@@ -87,10 +88,12 @@ std::vector<ModeValue> ForcingTerm<T>::draw_force(Index step) const {
   const CounterRng rng(workspace_.model.seed, forcing_.stream == 0
                                                   ? "forcing"
                                                   : "forcing " + std::to_string(forcing_.stream));
+  const Domain& domain = workspace_.model.domain;
   std::vector<ModeValue> force;
   for (const ModeNumber& number : band_.modes) {
-    force.push_back(mix(band_.amplitude, rng.gaussian(workspace_.model.domain,
-                                                      forcing_.field.components, number, step)));
+    const double weight = modes_behind(domain.grid, number) / domain.grid.multiplicity(number[0]);
+    force.push_back(mix(band_.amplitude * std::sqrt(weight),
+                        rng.gaussian(domain, forcing_.field, number, step)));
   }
   return force;
 }

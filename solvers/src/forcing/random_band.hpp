@@ -4,6 +4,7 @@
 #include <cmath>
 #include <vector>
 
+#include "solvers/src/model/lattice.hpp"
 #include "solvers/src/model/model.hpp"
 
 namespace whorl::solvers {
@@ -15,7 +16,8 @@ struct RandomBand {
     double count = 0;
     model.equations.forcing->band.for_each_mode(model.domain, [&](const ModeNumber& number) {
       modes.push_back(number);
-      count += number[0] == 0 ? 1 : 2;
+      count += modes_behind(model.domain.grid, number) *
+               share_between_walls(model.domain, model.equations.forcing->field, number);
       return true;
     });
     // The force's mean square is power / correlation_time, in equal shares.

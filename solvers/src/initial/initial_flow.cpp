@@ -21,7 +21,7 @@ std::vector<std::string> invert_curl(Workspace<T>& workspace, const Field& veloc
       const Mode vorticity =
           velocity.components == 3 ? Mode{part(0), part(1), part(2)} : Mode{{}, {}, part(0)};
       const Wavevector<double> k = domain.wavevector(number);
-      const double weight = domain.grid.self_conjugate(number[0]) ? 1 : 2;
+      const double weight = domain.grid.multiplicity(number[0]);
       squares.accumulator().add(tile.thread, kWhole, weight * norm(vorticity));
       squares.accumulator().add(tile.thread, kMean, (1 - unless_mean(k)) * norm(vorticity));
       squares.accumulator().add(tile.thread, kDivergent,

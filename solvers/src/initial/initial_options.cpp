@@ -134,10 +134,28 @@ bool gives_only_noise(const options::Settings& settings, const InitialField& ini
   return initial.is_only_noise() && !settings.has("initial." + initial.field.name + ".file");
 }
 
+/// A field with boundary values is not zero merely because its modes are.
+void start_at_zero(const options::Settings& settings, const Field& field, Model& model) {
+  const auto is_this = [&](const InitialField& initial) {
+    return initial.field.name == field.name;
+  };
+  if (field.lift.is_zero() || settings.has("initial.from") ||
+      std::ranges::any_of(model.initial, is_this))
+    return;
+  model.initial.push_back({field, {.formulas = {options::Formula("0", 0)}}});
+}
+
 InitialField read_vorticity(options::Settings& settings, const Field& flow, Model& model) {
   const std::string key = "initial.vorticity";
-  InitialField initial =
-      read_field(settings, {"vorticity", flow.components == 3 ? 3 : 1, flow.first}, model);
+  Field vorticity{"vorticity", flow.components == 3 ? 3 : 1, flow.first};
+  for (int c = 0; c < 3; ++c) {
+    // Component c of the curl has the derivative of the next but one along the next axis.
+    const int axis = flow.components == 3 ? (c + 1) % 3 : 0;
+    vorticity.parities[c] =
+        flow.parity((axis + 1) % 3) *
+        (model.domain.grid.has_walls(axis) ? Parity::odd_along(axis) : Parity{});
+  }
+  InitialField initial = read_field(settings, vorticity, model);
   if (gives_only_noise(settings, initial))
     settings.fail(key,
                   "'initial.vorticity' needs 'kind' or 'formula', or a 'file'; noise alone goes "
@@ -155,7 +173,8 @@ options::OptionTable initial_options() {
        .type = Type::block,
        .required = true,
        .help = "The initial condition, with one key for each field. A field that is left out "
-               "starts at zero."},
+               "starts at zero. A random field, or noise alone, is added to the profile that joins "
+               "the boundary values."},
       {.key = "initial.from",
        .type = Type::text,
        .help = "Reads the initial fields from a checkpoint, a snapshot or another file whose "
@@ -263,7 +282,10 @@ void read_initial_fields(options::Settings& settings, Model& model) {
   const bool has_vorticity = flow && settings.has("initial.vorticity");
   if (has_vorticity) model.initial.push_back(read_vorticity(settings, *flow, model));
   for (const Field& field : model.equations.fields) {
-    if (!settings.has("initial." + field.name)) continue;
+    if (!settings.has("initial." + field.name)) {
+      start_at_zero(settings, field, model);
+      continue;
+    }
     model.initial.push_back(read_field(settings, field, model));
     if (has_vorticity && field.name == flow->name &&
         !gives_only_noise(settings, model.initial.back())) {

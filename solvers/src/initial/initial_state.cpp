@@ -34,9 +34,16 @@ double number_of_point(const fft::Grid& grid, const std::array<Index, 3>& point)
   return static_cast<double>((point[2] * grid.points(1) + point[1]) * grid.points(0) + point[0]);
 }
 
-/// Returns the sum of squares, and adds the tile's values to `samples`.
+/// Returns the value minus the lift, or zero if they differ only by rounding.
+double without_lift(double value, double lift) {
+  constexpr double kRounding = 4 * std::numeric_limits<double>::epsilon();
+  return std::abs(value - lift) <= kRounding * std::abs(lift) ? 0 : value - lift;
+}
+
+/// Sets the tile to the formulas minus the lift, and returns the sum of those squares. Adds the
+/// formulas' own values to `samples`.
 template <Real T>
-double sample(std::vector<options::Formula>& formulas, const Domain& domain,
+double sample(std::vector<options::Formula>& formulas, const Lift& lift, const Domain& domain,
               const fft::PointTile<T>& tile, Samples& samples) {
   double squares = 0;
   Samples seen = samples;
@@ -44,15 +51,16 @@ double sample(std::vector<options::Formula>& formulas, const Domain& domain,
     T* const values = tile.outputs + c * tile.stride;
     std::fill_n(values, tile.size(), T{0});
     tile.for_each_point([&](Index i, const std::array<Index, 3>& point) {
-      std::array<double, 3> position{};
-      for (int axis = 0; axis < 3; ++axis) position[axis] = domain.coordinate(axis, point[axis]);
-      const double value = formulas[c](position);
+      std::array<double, 3> offsets{};
+      for (int axis = 0; axis < 3; ++axis) offsets[axis] = domain.offset(axis, point[axis]);
+      const double value = formulas[c](domain.coordinates_at(offsets));
       if (!(std::abs(value) <= std::numeric_limits<T>::max())) {
         seen.first_bad_point = std::min(seen.first_bad_point, number_of_point(domain.grid, point));
         return;
       }
-      values[i] = static_cast<T>(value);
-      squares += value * value;
+      const double rest = lift.is_zero() ? value : without_lift(value, lift(offsets));
+      values[i] = static_cast<T>(rest);
+      squares += rest * rest;
       seen.range = {std::min(seen.range.lowest, value), std::max(seen.range.highest, value)};
     });
   }
@@ -71,7 +79,7 @@ double add_prescribed_field(Workspace<T>& workspace, const std::string& key, con
                 mode.value);
   }
   if (prescribed.formulas.empty()) return 0;
-  const double given = sample_formulas(workspace, key, prescribed.formulas, &range);
+  const double given = sample_formulas(workspace, key, field, prescribed.formulas, &range);
   workspace.sweep({.to_modes = field.components, .exact = true}, [&](const BlockFields<T>& tile) {
     for (int c = 0; c < field.components; ++c)
       std::copy_n(tile.arriving.field(c), tile.block.packs, tile.state.field(field.first + c));
@@ -83,21 +91,26 @@ template <Real T>
 void add_random(Workspace<T>& workspace, const Field& field, const RandomField& random) {
   const Domain& domain = workspace.model.domain;
   const CounterRng rng(workspace.model.seed, random.stream);
-  const std::vector<double> counts = modes_in_shells(domain, random.shells.size());
+  const Field drawn = random.is_solenoidal ? field : field.component(0);
+  const std::vector<double> counts = modes_in_shells(domain, drawn, random.shells.size());
   workspace.sweep({}, [&](const BlockFields<T>& tile) {
     workspace.wavenumbers.for_each_retained(tile.block, [&](ModeNumber number, PackLane<T> at) {
-      const std::size_t shell = shell_of(domain.wavevector(number).squared(), domain.shell_width());
-      if (shell >= counts.size() || random.shells[shell] == 0) return;
+      const std::size_t shell =
+          shell_of(domain.wavevector(number, field.parity()).squared(), domain.shell_width());
+      if (shell >= counts.size() || random.shells[shell] == 0 || counts[shell] == 0) return;
       for (int axis = 0; axis < 3; ++axis) {
-        if (2 * number[axis] == domain.grid.points(axis)) return;  // a Nyquist mode is real
+        if (2 * number[axis] == domain.grid.period(axis)) return;  // a Nyquist mode is real
       }
-      ModeValue value =
-          rng.gaussian(domain, random.is_solenoidal ? field.components : 1, number, 0);
+      if (share_between_walls(domain, drawn, number) == 0) return;
+      ModeValue value = rng.gaussian(domain, drawn, number, 0);
       // The random numbers of other steps give independent components.
       for (int c = 1; c < field.components && !random.is_solenoidal; ++c)
-        value[c] = rng.gaussian(domain, 1, number, c)[0];
+        value[c] = rng.gaussian(domain, field.component(c), number, c)[0];
+      const double weight = modes_behind(domain.grid, number) / domain.grid.multiplicity(number[0]);
+      if (mean_square(value) == 0) return;
       add_value(at.in(tile.state), field,
-                std::sqrt(random.shells[shell] / counts[shell] / mean_square(value)), value);
+                std::sqrt(weight * random.shells[shell] / counts[shell] / mean_square(value)),
+                value);
     });
   });
 }
@@ -121,7 +134,7 @@ double mean_square_of(Workspace<T>& workspace, const Field& field) {
 }  // namespace
 
 template <Real T>
-double sample_formulas(Workspace<T>& workspace, const std::string& key,
+double sample_formulas(Workspace<T>& workspace, const std::string& key, const Field& field,
                        const std::vector<options::Formula>& formulas, Interval* range) {
   const Domain& domain = workspace.model.domain;
   std::vector<std::vector<options::Formula>> by_thread(workspace.threads, formulas);
@@ -129,10 +142,11 @@ double sample_formulas(Workspace<T>& workspace, const std::string& key,
   std::vector<Samples> samples(workspace.threads);
   workspace.communicator.together([&] {
     workspace.pipeline.sweep_planes(
-        {.to_modes = static_cast<int>(formulas.size()), .exact = true},
+        {.to_modes = static_cast<int>(formulas.size()), .exact = true, .parities = field.parities},
         [&](const fft::PointTile<T>& tile) {
           squares.accumulator().add(
-              tile.thread, 0, sample(by_thread[tile.thread], domain, tile, samples[tile.thread]));
+              tile.thread, 0,
+              sample(by_thread[tile.thread], field.lift, domain, tile, samples[tile.thread]));
         });
   });
   Samples all;
@@ -184,9 +198,9 @@ InitialReport add_initial_fields(Workspace<T>& workspace) {
   return report;
 }
 
-template double sample_formulas(Workspace<float>&, const std::string&,
+template double sample_formulas(Workspace<float>&, const std::string&, const Field&,
                                 const std::vector<options::Formula>&, Interval*);
-template double sample_formulas(Workspace<double>&, const std::string&,
+template double sample_formulas(Workspace<double>&, const std::string&, const Field&,
                                 const std::vector<options::Formula>&, Interval*);
 template InitialReport add_initial_fields(Workspace<float>&);
 template InitialReport add_initial_fields(Workspace<double>&);

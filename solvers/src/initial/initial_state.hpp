@@ -11,7 +11,7 @@ namespace whorl::solvers {
 /// samples, and sets `range`, if given, to their extremes. Throws BadValue with `key` if a sample
 /// is not finite.
 template <Real T>
-double sample_formulas(Workspace<T>& workspace, const std::string& key,
+double sample_formulas(Workspace<T>& workspace, const std::string& key, const Field& field,
                        const std::vector<options::Formula>& formulas, Interval* range = nullptr);
 
 /// Collective. Adds the model's initial fields to the state, which may already hold fields from a

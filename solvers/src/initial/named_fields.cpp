@@ -105,6 +105,23 @@ void shift_to_corner(PrescribedField& prescribed, const Domain& domain) {
   }
 }
 
+/// Between walls the modes are not complex exponentials, so the field is sampled at the points.
+PrescribedField as_formulas(const PrescribedField& waves, const Field& field,
+                            const Domain& domain) {
+  PrescribedField prescribed;
+  for (int c = 0; c < field.components; ++c) {
+    std::string text = "0";
+    for (const PrescribedField::Mode& mode : waves.modes) {
+      const Wavevector<double> k = domain.wavevector(mode.number);
+      const Value value = (mode.number[0] == 0 ? 1.0 : 2.0) * mode.value[c];
+      text += fmt::format(" + ({0})*cos({2}) - ({1})*sin({2})", value.real(), value.imag(),
+                          fmt::format("({})*x + ({})*y + ({})*z", k.x, k.y, k.z));
+    }
+    prescribed.formulas.emplace_back(text, 3);
+  }
+  return prescribed;
+}
+
 void require_retained(const DeckBlock& block, const PrescribedField& prescribed,
                       const fft::Grid& grid) {
   for (const PrescribedField::Mode& mode : prescribed.modes) {
@@ -133,6 +150,7 @@ PrescribedField read_named_field(DeckBlock& block, const std::string& kind, cons
                                : kind == "kolmogorov" ? kolmogorov(block, domain)
                                                       : taylor_green(block, domain);
   require_retained(block, prescribed, domain.grid);
+  if (domain.grid.has_walls()) return as_formulas(prescribed, field, domain);
   shift_to_corner(prescribed, domain);
   return prescribed;
 }

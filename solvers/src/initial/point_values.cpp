@@ -36,6 +36,19 @@ void fill_tile(const fft::PointTile<T>& tile, const fft::Box& box, std::span<con
   }
 }
 
+/// Sets a tile to the first of `stride` components minus a lift. The difference is formed before it
+/// is rounded to the precision of the run.
+template <Real T>
+void subtract_lift(const fft::PointTile<T>& tile, const Domain& domain, const Lift& lift,
+                   const fft::Box& box, std::span<const double> dense, int stride) {
+  tile.for_each_point([&](Index i, const std::array<Index, 3>& point) {
+    const auto [x, y, z] = point;
+    const Index at = ((z - box[2].begin) * box[1].size() + y - box[1].begin) * box[0].size() + x;
+    const Vector<double> offsets{domain.offset(0, x), domain.offset(1, y), domain.offset(2, z)};
+    tile.outputs[i] = static_cast<T>(dense[at * stride] - lift(offsets));
+  });
+}
+
 /// The sum of |a - factor b|^2 over some packs, with a weight for each lane.
 template <Real T>
 double squared_distance(const fft::Pack<T>* a, const fft::Pack<T>* b, double factor, Index packs,
@@ -81,9 +94,19 @@ void FieldReplacement<T>::apply(std::span<const double> dense) {
 /// Transforms `count` of the field's components, from `first` on, and saves their old modes.
 template <Real T>
 void FieldReplacement<T>::receive(int first, int count, std::span<const double> dense) {
-  const fft::FieldCounts counts{.to_modes = count, .exact = true};
+  const Equations& equations = workspace_.model.equations;
+  const fft::FieldCounts counts{
+      .to_modes = count,
+      .exact = true,
+      .parities = std::span(equations.parities).subspan(field_.first + first)};
+  const Lift& lift = std::ranges::find_if(equations.fields, [&](const Field& field) {
+                       return field_.first + first < field.first + field.components;
+                     })->lift;
   workspace_.pipeline.sweep_planes(counts, [&](const fft::PointTile<T>& tile) {
     fill_tile(tile, workspace_.sweeps.point_box(), dense, field_.components, first, count);
+    if (!lift.is_zero())
+      subtract_lift(tile, workspace_.model.domain, lift, workspace_.sweeps.point_box(),
+                    dense.subspan(first), field_.components);
   });
   const auto replace = [&](const BlockFields<T>& tile) {
     const ColumnView<T> modes = tile.state.from_field(field_.first + first);

@@ -133,7 +133,7 @@ RandomField read_noise(DeckBlock noise, const Field& field, const Domain& domain
   // If the band reaches beyond the grid, the whole root mean square goes into the shells that the
   // grid has.
   std::vector<double> shells = modes_in_shells(
-      domain, shell_at(std::min(band.highest, std::max(domain.kmax(), band.lowest))) + 1);
+      domain, field, shell_at(std::min(band.highest, std::max(domain.kmax(), band.lowest))) + 1);
   std::fill_n(shells.begin(), std::max<std::size_t>(1, shell_at(band.lowest)), 0.0);
   const double modes = std::reduce(shells.begin(), shells.end());
   for (double& shell : shells) shell = rms * rms * ratio_or_zero(shell, modes);

@@ -63,6 +63,9 @@ struct PhysicalAverage {
   std::vector<int> degrees{};
   /// The inputs go through these in order, and `multiply` is given the results of the last.
   std::vector<TransformPair> transform_pairs{};
+  /// Between walls, those with which the products are transformed. By default they are even, which
+  /// makes the mode k = 0 of any product its mean over the grid points.
+  std::vector<Parity> parities{};
 };
 
 }  // namespace whorl::solvers

@@ -3,6 +3,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include <bit>
 #include <cmath>
 #include <numbers>
 
@@ -20,8 +21,37 @@ std::array<double, 2> CounterRng::uniform(const ModeNumber& mode, Index step, in
   return {fraction(hash.low64), fraction(hash.high64)};
 }
 
-ModeValue CounterRng::gaussian(const Domain& domain, int components, ModeNumber mode,
+// The sum of a random field and its mirror images has the field's parity.
+ModeValue CounterRng::gaussian(const Domain& domain, const Field& field, ModeNumber mode,
                                Index step) const {
+  if (!domain.grid.has_walls()) return periodic_gaussian(domain, field.components, mode, step);
+  ModeNumber unshifted = mode;
+  unsigned mirrors = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (field.parity().is_shifted(axis)) unshifted[axis] = 2 * mode[axis] + 1;
+    if (domain.grid.has_walls(axis) && unshifted[axis] != 0) mirrors |= 1U << axis;
+  }
+  const double weight = std::pow(2, -0.5 * std::popcount(mirrors));
+  ModeValue sum{};
+  for (unsigned image = 0; image <= mirrors; ++image) {
+    if ((image & ~mirrors) != 0) continue;
+    ModeNumber number = unshifted;
+    std::array<double, 3> factors{weight, weight, weight};
+    for (int axis = 0; axis < 3; ++axis) {
+      if ((image >> axis & 1U) == 0) continue;
+      number[axis] = -number[axis];
+      for (int c = 0; c < 3; ++c) factors[c] *= field.parity(c).is_odd(axis, 0) ? -1 : 1;
+    }
+    const ModeValue value = periodic_gaussian(domain, field.components, number, step);
+    for (int c = 0; c < field.components; ++c) {
+      if (domain.grid.uses(mode, field.parity(c))) sum[c] += factors[c] * value[c];
+    }
+  }
+  return sum;
+}
+
+ModeValue CounterRng::periodic_gaussian(const Domain& domain, int components, ModeNumber mode,
+                                        Index step) const {
   const bool mirrored = mode < ModeNumber{};
   if (mirrored) mode = {-mode[0], -mode[1], -mode[2]};
   ModeValue value{};

@@ -31,11 +31,15 @@ class CounterRng {
   /// Returns two independent numbers that are uniform between 0 and 1.
   std::array<double, 2> uniform(const ModeNumber& mode, Index step, int which) const;
 
-  /// Returns one mode of a real Gaussian field, with an expected mean_square() of one. For a vector
-  /// field it is normal to the wavevector. The modes at k and -k are conjugates.
-  ModeValue gaussian(const Domain& domain, int components, ModeNumber mode, Index step) const;
+  /// Returns one stored mode of a real Gaussian field. For a vector field it is normal to the
+  /// wavevector. The modes at k and -k are conjugates. The expected mean_square() is one, apart
+  /// from what the walls take; see share_between_walls().
+  ModeValue gaussian(const Domain& domain, const Field& field, ModeNumber mode, Index step) const;
 
  private:
+  ModeValue periodic_gaussian(const Domain& domain, int components, ModeNumber mode,
+                              Index step) const;
+
   std::uint64_t key_;
 };
 

@@ -131,7 +131,9 @@ struct Diagnostics {
   std::optional<FlowMeans> flow_means{};
   std::vector<ScalarMeans> scalar_means{};
   std::vector<SpectralAverage> spectral_averages{};
-  /// They run in order, after the spectral averages, and each may read the means found before it.
+  /// They run in order after the spectral averages, and change means with the help of others.
+  std::vector<std::function<void(Means&)>> derived_means{};
+  /// They run in order, after those, and each may read the means found before it.
   std::vector<PhysicalAverage> physical_averages{};
 
   std::vector<Statistic> statistics{};

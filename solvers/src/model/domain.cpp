@@ -26,7 +26,8 @@ double one_over_largest(Vector<double> values) {
 }  // namespace
 
 double Domain::offset(int axis, Index point) const {
-  return static_cast<double>(point) * length[axis] / static_cast<double>(grid.points(axis));
+  const double cells = static_cast<double>(point) + (grid.has_walls(axis) ? 0.5 : 0);
+  return cells * length[axis] / static_cast<double>(grid.points(axis));
 }
 
 std::array<double, 3> Domain::coordinates_at(const std::array<double, 3>& offsets) const {
@@ -63,16 +64,21 @@ std::string Domain::describe_side(int axis) const {
 }
 
 double Domain::wavenumber(int axis, Index mode_number) const {
-  return 2 * std::numbers::pi / length[axis] * static_cast<double>(mode_number);
+  return 2 * std::numbers::pi / period(axis) * static_cast<double>(mode_number);
 }
 
-Wavevector<double> Domain::wavevector(const ModeNumber& mode_number) const {
-  return {wavenumber(0, mode_number[0]), wavenumber(1, mode_number[1]),
-          wavenumber(2, mode_number[2])};
+Wavevector<double> Domain::wavevector(const ModeNumber& mode_number, Parity parity) const {
+  const auto along = [&](int axis) {
+    return parity.is_shifted(axis) ? wavenumber(axis, 2 * mode_number[axis] + 1) / 2
+                                   : wavenumber(axis, mode_number[axis]);
+  };
+  return {along(0), along(1), along(2)};
 }
 
 double Domain::shell_width() const {
-  return 2 * std::numbers::pi / *std::max_element(length.begin(), length.begin() + dimensions());
+  double width = wavenumber(0, 1);
+  for (int axis = 1; axis < dimensions(); ++axis) width = std::min(width, wavenumber(axis, 1));
+  return width;
 }
 
 double Domain::lowest_isotropic_wavenumber() const {
@@ -128,8 +134,8 @@ void Band::for_each_mode(const Domain& domain, const std::function<bool(ModeNumb
   if (std::sqrt(domain.wavevector({within(0, outer, 0), most_y, most_z}).squared()) <
       lowest * (1 - kTolerance))
     return;
-  for (Index z = -most_z; z <= most_z; ++z) {
-    for (Index y = -most_y; y <= most_y; ++y) {
+  for (Index z = domain.grid.is_one_sided(2) ? 0 : -most_z; z <= most_z; ++z) {
+    for (Index y = domain.grid.is_one_sided(1) ? 0 : -most_y; y <= most_y; ++y) {
       const double used = domain.wavevector({0, y, z}).squared();
       for (Index x = within(0, lowest * (1 - kTolerance), used); x <= within(0, outer, used); ++x) {
         const ModeNumber mode{x, y, z};

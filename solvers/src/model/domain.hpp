@@ -1,4 +1,4 @@
-// The periodic box and its grid, and the basic things that are placed in it: fields, bands of
+// The box and its grid, and the basic things that are placed in it: fields, bands of
 // wavenumbers and points.
 #pragma once
 
@@ -9,6 +9,7 @@
 #include <string>
 
 #include "fftcore/src/geometry/geometry.hpp"
+#include "solvers/src/boundaries/wall_conditions.hpp"
 #include "solvers/src/loops/kernel.hpp"
 
 namespace whorl::solvers {
@@ -24,7 +25,8 @@ struct Domain {
   std::array<double, 3> origin{};  ///< the box's lower corner
 
   int dimensions() const { return grid.dimensions(); }
-  double spacing(int axis) const { return offset(axis, 1); }
+  double spacing(int axis) const { return length[axis] / static_cast<double>(grid.points(axis)); }
+  /// Between walls, the points lie at the centres of their cells.
   double offset(int axis, Index point) const;
   double coordinate(int axis, Index point) const { return origin[axis] + offset(axis, point); }
   std::array<double, 3> coordinates_at(const std::array<double, 3>& offsets) const;
@@ -40,15 +42,21 @@ struct Domain {
   /// Returns text such as "0 to 6.28319".
   std::string describe_side(int axis) const;
 
+  /// The length after which a field and its mirror image repeat.
+  double period(int axis) const { return grid.has_walls(axis) ? 2 * length[axis] : length[axis]; }
   double wavenumber(int axis, Index mode_number) const;
-  Wavevector<double> wavevector(const ModeNumber& mode_number) const;
+  Wavevector<double> wavevector(const ModeNumber& mode_number, Parity parity = {}) const;
+  /// The highest retained mode number for each point of an axis, on a large grid.
+  double modes_per_point(int axis) const {
+    return grid.cutoff_fraction() * (grid.has_walls(axis) ? 2 : 1);
+  }
 
   /// Whether the grid keeps any mode but zero along an axis. The functions below ignore an axis for
   /// which it does not.
   bool varies_along(int axis) const { return grid.highest_mode(axis) > 0; }
-  /// The width of the shells of a spectrum, which is 2 pi over the longest side.
+  /// The width of the shells of a spectrum, which is 2 pi over the longest period.
   double shell_width() const;
-  /// 2 pi over the shortest side, which is the lowest wavenumber that fits in every direction.
+  /// 2 pi over the shortest period, which is the lowest wavenumber that fits in every direction.
   double lowest_isotropic_wavenumber() const;
   /// The highest wavenumber that every axis keeps.
   double kmax() const;
@@ -70,6 +78,19 @@ struct Field {
   int components;
   int first;
   bool is_vector = components > 1;  ///< on a line, a vector has one component too
+  WallConditions walls{};
+  std::array<Parity, 3> parities{};  ///< of its first three components
+  Lift lift{};  ///< the state holds the field minus this; only a scalar has one
+
+  Parity parity(int component = 0) const { return parities[std::min(component, 2)]; }
+  /// One component, as a scalar field.
+  Field component(int c) const {
+    return {name, 1, first + c, false, walls, {parity(c), parity(c), parity(c)}, lift};
+  }
+  /// Whether its mode k = 0 is its mean, and its other modes make up its variance.
+  bool has_mean_mode(int component = 0) const {
+    return parity(component).is_even() && lift.is_zero();
+  }
 };
 
 /// A complex field, which is held as two real ones.

@@ -95,7 +95,8 @@ struct Equations {
 
   // The evolved fields; see Model::add_field().
   std::vector<Field> fields{};
-  int components = 0;  ///< summed over all fields
+  int components = 0;              ///< summed over all fields
+  std::vector<Parity> parities{};  ///< of each component
   std::vector<ComplexField> complex_fields{};
 
   // The linear terms.

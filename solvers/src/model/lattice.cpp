@@ -18,14 +18,28 @@ double modes_by_volume(const Domain& domain, double radius) {
   for (int axis = 0; axis < 3; ++axis) {
     if (extent(domain, axis, radius) == 0) continue;
     ++axes;
-    cells *= radius / domain.wavenumber(axis, 1);
+    cells *= radius / domain.wavenumber(axis, 1) / (domain.grid.has_walls(axis) ? 2 : 1);
   }
   return kUnitBall[axes] * cells;
 }
 
 }  // namespace
 
-std::vector<double> modes_in_shells(const Domain& domain, std::size_t shells) {
+double share_between_walls(const Domain& domain, const Field& field, const ModeNumber& mode) {
+  if (!domain.grid.has_walls()) return 1;
+  const Wavevector<double> k = domain.wavevector(mode, field.parity());
+  double share = 0;
+  for (int c = 0; c < field.components; ++c) {
+    bool exists = k.squared() > 0;
+    for (int axis = 0; axis < 3; ++axis)
+      exists = exists && (k[axis] != 0 || !field.parity(c).is_odd(axis, 0));
+    if (exists)
+      share += field.components == 1 ? 1 : (1 - k[c] * k[c] / k.squared()) / (field.components - 1);
+  }
+  return share;
+}
+
+std::vector<double> modes_in_shells(const Domain& domain, const Field& field, std::size_t shells) {
   constexpr double kMostCounted = 1 << 26;
   const double width = domain.shell_width();
   const auto inner_radius = [&](std::size_t shell) {
@@ -39,12 +53,17 @@ std::vector<double> modes_in_shells(const Domain& domain, std::size_t shells) {
   const auto most = [&](int axis) {
     return static_cast<Index>(extent(domain, axis, inner_radius(counted)));
   };
+  const auto signs = [&](int axis, Index m) {
+    return m > 0 && !domain.grid.has_walls(axis) ? 2 : 1;
+  };
   for (Index z = 0, most_z = most(2); z <= most_z; ++z) {
     for (Index y = 0, most_y = most(1); y <= most_y; ++y) {
       for (Index x = 0, most_x = most(0); x <= most_x; ++x) {
-        const std::size_t shell = shell_of(domain.wavevector({x, y, z}).squared(), width);
+        const std::size_t shell =
+            shell_of(domain.wavevector({x, y, z}, field.parity()).squared(), width);
         if (shell >= counted) break;
-        counts[shell] += (x > 0 ? 2 : 1) * (y > 0 ? 2 : 1) * (z > 0 ? 2 : 1);
+        if (share_between_walls(domain, field, {x, y, z}) == 0) continue;
+        counts[shell] += signs(0, x) * signs(1, y) * signs(2, z);
       }
     }
   }

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -21,7 +22,10 @@ namespace whorl::solvers {
 /// collective.
 struct Model {
   /// Adds an evolved field of `count` components, which is also an observable of the same name.
-  Field add_field(const std::string& name, int count);
+  /// Its conditions at the walls are those in `boundaries`. By default a vector slips freely, and a
+  /// scalar has no flux.
+  Field add_field(const std::string& name, int count) { return add_field(name, count, count > 1); }
+  Field add_field(const std::string& name, int count, bool is_vector);
 
   /// Requests an observable at the grid points at every stage. It is transformed once, however many
   /// terms request it. Returns the index of its first component among the inputs of at_point().
@@ -41,6 +45,8 @@ struct Model {
   Index count_particles() const;
 
   Domain domain;
+  /// The deck's conditions, by the name of the field and by the axis.
+  std::map<std::string, std::map<int, std::array<WallCondition, 2>>> boundaries{};
   Equations equations{};
   TimeScheme time_scheme{};
   TimestepRules timestep_rules{};

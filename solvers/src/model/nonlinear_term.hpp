@@ -61,7 +61,10 @@ struct NonlinearTerm {
   /// Set if the term is div(medium grad field), or similarly linear, symmetric and damping: the
   /// index of that medium. The implicit scheme treats such a term implicitly.
   std::optional<int> stiff_in{};
-  bool is_extra = false;  ///< whether it comes from `physics.terms`
+  bool is_extra = false;  ///< set for `physics.terms` and for couplings, which are no transfer
+  /// Between walls, those with which its products are transformed. If there are none, they are
+  /// found by trying `add_tendency`, which must then be a plain kernel; see runtime/parities.hpp.
+  std::vector<Parity> parities{};
 };
 
 /// Allows a GPU to fuse the work on an incompressible velocity into one kernel in each sweep. The
@@ -80,6 +83,9 @@ struct TransformPair {
   int to_modes;
   std::vector<ModeLoop> at_modes;  ///< run in order, and set `to_points` new inputs
   int to_points;
+  // Between walls, the parities of those products and of those inputs.
+  std::vector<Parity> product_parities{};
+  std::vector<Parity> input_parities{};
 };
 
 }  // namespace whorl::solvers

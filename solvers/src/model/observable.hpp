@@ -24,7 +24,9 @@ struct Observable {
   /// this one, as a magnitude does.
   template <class Kernel>
   Observable reduced(const std::string& new_name, Kernel kernel) const {
-    return {new_name, 1, source, compute, transforms, point_loop(kernel)};
+    Observable result{new_name, 1, source, compute, transforms, point_loop(kernel)};
+    result.parities = parities;
+    return result;
   }
 
   Observable defined_as(const std::string& text) const {
@@ -49,6 +51,12 @@ struct Observable {
   std::string definition{};
   /// Set if it is one of the deck's expressions, and takes the place of `source` and `compute`.
   std::shared_ptr<const CompiledExpression> compiled{};
+
+  /// Between walls, those of the components that `compute` sets. If there are none, they are found
+  /// by trying `compute`, which must then be a plain kernel.
+  std::vector<Parity> parities{};
+  /// Output adds this to its one component. The input of a nonlinear term lacks it.
+  Lift lift{};
 
   bool sees_tendency() const { return of_tendency || !omitted_gradients.empty(); }
 };

@@ -13,7 +13,7 @@ namespace whorl::solvers {
 /// Along each axis, a wavenumber that only the Nyquist mode exceeds.
 inline Vector<double> below_nyquist(const Domain& domain) {
   const auto along = [&](int axis) {
-    return domain.wavenumber(axis, 1) * (static_cast<double>(domain.grid.points(axis)) / 2 - 0.25);
+    return domain.wavenumber(axis, 1) * (static_cast<double>(domain.grid.period(axis)) / 2 - 0.25);
   };
   return {along(0), along(1), along(2)};
 }

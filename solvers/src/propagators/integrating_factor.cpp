@@ -35,7 +35,7 @@ T* tabulate_exponents(const Model& model, const ModeBlock<T>& block, const Field
   T* const table = exec::cleared_table(block);
   for (const OnField<LinearLoop>& linear : model.equations.linear_operators) {
     if (time != 0 && linear.field.first == field.first)
-      linear.loop.in<T>()(block, static_cast<T>(time), table);
+      linear.loop.in<T>()(block.of(field.parity()), static_cast<T>(time), table);
   }
   return table;
 }

@@ -35,8 +35,8 @@ class SpectralAverager {
   void add_block(const BlockFields<T>& tile, ColumnView<T> fields) {
     Index first = 0;
     for (const SpectralAverage& average : averages_) {
-      average.loop.in<T>()(tile.block, fields.from_field(average.field.first),
-                           sums_.target(tile.block, first));
+      average.loop.in<T>()(tile.block.of(average.field.parity()),
+                           fields.from_field(average.field.first), sums_.target(tile.block, first));
       first += std::ssize(average.means);
     }
   }

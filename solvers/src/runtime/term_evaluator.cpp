@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "solvers/src/runtime/parities.hpp"
 #include "solvers/src/runtime/transform_pairs.hpp"
 
 namespace whorl::solvers {
@@ -20,9 +21,9 @@ TermSet TermSet::of(const Model& model, std::span<const NonlinearTerm> terms) {
 }
 
 TermSet TermSet::of(const PhysicalAverage& average) {
-  return {average.inputs,
-          {NonlinearTerm{Field{}, average.products, average.multiply, {}}},
-          average.transform_pairs};
+  NonlinearTerm term{Field{}, average.products, average.multiply, {}};
+  term.parities = average.parities;
+  return {average.inputs, {term}, average.transform_pairs};
 }
 
 fft::FieldCounts TermSet::field_counts() const {
@@ -37,6 +38,8 @@ TermEvaluator<T>::TermEvaluator(Workspace<T>& workspace, TermSet set)
     : workspace_(workspace),
       set_(std::move(set)),
       counts_(set_.field_counts()),
+      input_parities_(input_parities(set_.inputs, workspace.model.domain)),
+      product_parities_(product_parities(set_.terms, workspace.model.domain)),
       inputs_(counts_.to_points / (set_.on_two_grids ? 2 : 1)),
       products_(count_products(set_.terms)) {
   if (set_.on_two_grids) set_phase_shift({0.5, 0.5, 0.5});
@@ -65,6 +68,7 @@ void TermEvaluator<T>::form_products(const std::function<void(const PointFields<
   fft::FieldCounts counts = counts_;
   for (const TransformPair& pair : set_.input_transform_pairs)
     counts = run_transform_pair(workspace_, pair, counts);
+  counts.parities = product_parities_;
   workspace_.sweep_planes(counts, at_points);
 }
 

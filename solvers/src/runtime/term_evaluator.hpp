@@ -69,7 +69,7 @@ class TermEvaluator {
   template <class FieldsOf>
   void send_inputs(const FieldsOf& fields_of, const SweepArrays<T>& uses = {}) {
     workspace_.sweep(
-        {.to_points = counts_.to_points, .exact = counts_.exact},
+        {.to_points = counts_.to_points, .exact = counts_.exact, .parities = input_parities_},
         [&](const BlockFields<T>& tile) { write_inputs(tile, fields_of(tile)); }, uses);
   }
 
@@ -89,7 +89,7 @@ class TermEvaluator {
       visit(tile);
     };
     workspace_.sweep_columns(
-        {sends_inputs ? counts_.to_points : 0, counts_.to_modes, counts_.exact},
+        {sends_inputs ? counts_.to_points : 0, counts_.to_modes, counts_.exact, input_parities_},
         [&](const ColumnGroup<T>& column) {
           workspace_.for_each_block(column, receive);
           end_column(column);
@@ -147,6 +147,7 @@ class TermEvaluator {
   Workspace<T>& workspace_;
   TermSet set_;
   fft::FieldCounts counts_;
+  std::vector<Parity> input_parities_, product_parities_;  ///< empty without walls
   int inputs_;    ///< the number of input components on one grid
   int products_;  ///< the number of products on one grid
   /// A fused sweep receives products with one shift while it writes inputs with the next.

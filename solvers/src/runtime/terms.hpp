@@ -13,7 +13,8 @@ template <Real T>
 void compute_inputs(std::span<const Observable> wanted, const ModeBlock<T>& block,
                     ColumnView<T> value, ColumnView<T> inputs) {
   for (const Observable& input : wanted) {
-    input.compute.in<T>()(block, value.from_field(input.source.first), inputs);
+    input.compute.in<T>()(block.of(input.source.parity()), value.from_field(input.source.first),
+                          inputs);
     inputs = inputs.from_field(input.components);
   }
 }
@@ -45,7 +46,8 @@ void add_nonlinear_terms(std::span<const NonlinearTerm> terms, const ModeBlock<T
                          ColumnView<T> products, ColumnView<T> tendency) {
   for (const NonlinearTerm& term : terms) {
     if (!term.add_tendency) continue;
-    term.add_tendency->in<T>()(block, products, tendency.from_field(term.field.first));
+    term.add_tendency->in<T>()(block.of(term.field.parity()), products,
+                               tendency.from_field(term.field.first));
     products = products.from_field(term.products);
   }
 }
@@ -54,7 +56,8 @@ template <Real T>
 void add_couplings(const Model& model, const ModeBlock<T>& block, ColumnView<T> value,
                    ColumnView<T> tendency) {
   for (const Coupling& coupling : model.equations.couplings) {
-    coupling.loop.in<T>()(block, value.from_field(coupling.source.first),
+    coupling.loop.in<T>()(block.of(coupling.source.parity()),
+                          value.from_field(coupling.source.first),
                           tendency.from_field(coupling.target.first));
   }
 }

@@ -10,6 +10,13 @@ int block_scratch_fields(const Model& model) {
   return (model.equations.linear_groups.empty() ? 2 : 4) * model.equations.components;
 }
 
+/// Whether a file's vorticity is written into the velocity's place, which has other parities.
+bool starts_from_vorticity(const Model& model) {
+  return std::ranges::any_of(model.initial, [](const InitialField& initial) {
+    return initial.curl_of && initial.is_only_noise();
+  });
+}
+
 }  // namespace
 
 int scratch_fields(const Model& model) {
@@ -25,7 +32,8 @@ Workspace<T>::Workspace(Model its_model, const fft::Plan& plan, const fft::Commu
       wavenumbers(model.domain.wavevector({1, 1, 1}), plan.decomposition(), ranks.rank()),
       media(model, pipeline, ranks),
       sweeps(pipeline, plan, ranks, wavenumbers, block_scratch_fields(model)),
-      state(sweeps.allocate(model.equations.components)) {}
+      state(starts_from_vorticity(model) ? allocate(model.equations.components)
+                                         : allocate_like_state()) {}
 
 template <Real T>
 void Workspace<T>::sweep_columns(fft::FieldCounts field_counts,

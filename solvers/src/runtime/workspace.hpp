@@ -47,6 +47,8 @@ class Workspace {
   ExecutionSpace execution_space() const { return sweeps.space(); }
   /// Returns a store of zeros.
   ModeStorePtr<T> allocate(int components) { return sweeps.allocate(components); }
+  /// The same with the components of the state, and their parities; see exec::Sweeps::allocate().
+  ModeStorePtr<T> allocate_like_state() { return sweeps.allocate(model.equations.parities); }
 
   /// Runs `work` with the host as the execution space, and with the state in host memory.
   void on_host(const std::function<void()>& work) { sweeps.run_on_host(state, work); }

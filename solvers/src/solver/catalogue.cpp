@@ -6,12 +6,14 @@
 #include <set>
 #include <stdexcept>
 
+#include "solvers/src/deck/boundary_options.hpp"
 #include "solvers/src/deck/deck_block.hpp"
 #include "solvers/src/deck/names.hpp"
 #include "solvers/src/equations/common/resolution.hpp"
 #include "solvers/src/equations/registry.hpp"
 #include "solvers/src/equations/typed/extra_terms.hpp"
 #include "solvers/src/initial/initial_options.hpp"
+#include "solvers/src/runtime/parities.hpp"
 #include "solvers/src/stepping/schemes.hpp"
 
 namespace whorl::solvers {
@@ -167,8 +169,16 @@ options::OptionTable model_options() {
        .list = {1, 3, true},
        .bounds = options::kPositive,
        .default_value = "2*pi",
-       .help = "The side lengths of the periodic box, one for each axis or one number for all. "
-               "Point i of an axis lies at origin + i * length / points."},
+       .help = "The side lengths of the box, one for each axis or one number for all. Point i of "
+               "a periodic axis lies at origin + i * length / points."},
+      {.key = "grid.basis",
+       .type = Type::word,
+       .list = {1, 3, true},
+       .words = {"fourier", "sine_cosine"},
+       .default_value = "fourier",
+       .help = "The basis of each axis, or one for all. A fourier axis is periodic. A sine_cosine "
+               "axis has walls at origin and origin + length, whose conditions are in "
+               "'boundaries', and its point i lies at origin + (i + 1/2) * length / points."},
       {.key = "grid.origin",
        .list = {1, 3, true},
        .default_value = "0",
@@ -200,6 +210,7 @@ options::OptionTable model_options() {
                "physics apply."},
   };
   add_model_options(table);
+  append(table, boundary_options());
   append(table, definition_options());
   append(table, initial_options());
   table.push_back({.key = "seed",
@@ -242,7 +253,15 @@ Model build_on_grid(const ModelDefinition& equations, Settings& settings,
   const std::string dealias = settings.text("grid.dealias");
   const auto points = settings.list<Index>("grid.points");
 
-  Model model{.domain = {{points, cutoff_of(dealias, products)},
+  const fft::Cutoff cutoff = cutoff_of(dealias, products);
+  const fft::Bases bases = read_bases(settings);
+  if (bases != fft::Bases{} &&
+      (cutoff == fft::Cutoff::sphere || cutoff == fft::Cutoff::wide_sphere)) {
+    settings.fail("grid.dealias", fmt::format("'grid.dealias: {}' needs a periodic box, and "
+                                              "'grid.basis' gives this one walls; leave it out",
+                                              dealias));
+  }
+  Model model{.domain = {{points, cutoff, fft::Numbers::real, bases},
                          resolve_by_axis(settings, "grid.length", points.size(), 1),
                          resolve_by_axis(settings, "grid.origin", points.size(), 0)},
               .equations = {.aliased = dealias == "none"},
@@ -252,10 +271,18 @@ Model build_on_grid(const ModelDefinition& equations, Settings& settings,
   require_distinct_points(settings, model.domain);
   if (dealias == "phase_shift") model.equations.shifts = Shifts::exact;
   if (dealias == "random_shift") model.equations.shifts = Shifts::random;
+  read_boundaries(settings, model);
   equations.build(settings, model);
+  resolve_boundaries(settings, model);
   add_extra_terms(settings, model);
   if (const auto add_pair = std::exchange(model.add_transform_pair, nullptr)) add_pair(model);
   require_complete(model);
+  try {
+    require_parities(model);
+  } catch (const std::invalid_argument& error) {
+    settings.fail("grid.basis",
+                  fmt::format("this model cannot have these walls: {}", error.what()));
+  }
   complete_audits(model);
   if (model.timestep_rules.carries_waves && model.time_scheme.name == "rk2")
     settings.fail("time.scheme", "rk2 amplifies every wave that nothing damps; use another scheme");

@@ -5,6 +5,7 @@
 #include "solvers/src/diagnostics/spectra.hpp"
 #include "solvers/src/runtime/term_evaluator.hpp"
 #include "solvers/src/solver/solver.hpp"
+#include "solvers/src/stepping/implicit_vectors.hpp"
 #include "solvers/src/stepping/integrator_traits.hpp"
 #include "solvers/src/stepping/schemes.hpp"
 #include "solvers/src/stepping/tabulated_stages.hpp"
@@ -88,7 +89,12 @@ std::vector<fft::RankLoad> step_loads(const Model& model, const fft::Plan& plan)
       .modes = stored_components(model),
       .mirrored = model.equations.components +
                   std::ranges::max(model.equations.fields, {}, &Field::components).components,
-      .points = static_cast<int>(model.equations.media.size())};
+      .points = static_cast<int>(model.equations.media.size()),
+      .with_parities =
+          model.equations.components *
+          (IntegratorTraits::of(model).state_arrays -
+           (model.time_scheme.is_implicit() && !model.equations.is_linear() ? kImplicitVectors
+                                                                            : 0))};
   const auto stages =
       std::max(1, static_cast<int>(find_scheme(model.time_scheme.name).stages.size()));
   std::vector<fft::RankLoad> loads = plan.loads(TermSet::of_step(model).field_counts(), stages);

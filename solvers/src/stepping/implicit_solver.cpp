@@ -216,8 +216,9 @@ void ImplicitSolver<T>::precondition(const ModeBlock<T>& block) const {
                                          : Vector<double>{};
     const T* const exponents = tabulate_exponents(model_, block, field, h_);
     for (int c = field.first; c < field.first + field.components; ++c) {
-      apply_preconditioner(block, exponents, static_cast<T>(std::sqrt(h_ * diffusivity)),
-                           half_cell.as<T>(), vectors_(kResidual, block).from_field(c),
+      apply_preconditioner(block.of(field.parity()), exponents,
+                           static_cast<T>(std::sqrt(h_ * diffusivity)), half_cell.as<T>(),
+                           vectors_(kResidual, block).from_field(c),
                            vectors_(kWork, block).from_field(c));
     }
   }

@@ -49,11 +49,10 @@ RungeKuttaIntegrator<T>::RungeKuttaIntegrator(const StepResources<T>& resources)
       timer_(resources.timer),
       scheme_(find_scheme(model_.time_scheme.name)),
       error_estimator_(workspace_) {
-  const int components = model_.equations.components;
   if (!model_.equations.linear_groups.empty()) tabulated_.emplace(workspace_);
   if (model_.time_scheme.accuracy) start_.emplace(workspace_);
-  if (scheme_.needs_auxiliary) auxiliary_ = workspace_.allocate(components);
-  if (!model_.equations.couplings.empty()) stage_value_ = workspace_.allocate(components);
+  if (scheme_.needs_auxiliary) auxiliary_ = workspace_.allocate_like_state();
+  if (!model_.equations.couplings.empty()) stage_value_ = workspace_.allocate_like_state();
 }
 
 template <Real T>

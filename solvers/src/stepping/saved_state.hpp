@@ -13,7 +13,7 @@ class SavedState {
   explicit SavedState(Workspace<T>& workspace)
       : workspace_(workspace),
         components_(workspace.model.equations.components),
-        store_(workspace.allocate(components_)) {}
+        store_(workspace.allocate_like_state()) {}
 
   /// Copies one tile of the state. The sweep must list store() among the stores that it uses.
   void save(const BlockFields<T>& tile) const {

@@ -72,7 +72,8 @@ void Trajectory<T>::accept_step() {
   AcceptedStep accepted = integrator_->accept_step(attempt_);
   if (corrects_after_step()) {
     if (forcing_.holds_energy()) forcing_.restore_energy(accepted.spectral_averages.value());
-    if (symmetrises_after_step()) workspace_.state->symmetrise(workspace_.communicator);
+    if (symmetrises_after_step())
+      workspace_.state->symmetrise(workspace_.communicator, model_.equations.parities);
     accepted.spectral_averages.reset();
   }
   ++step_;
@@ -132,6 +133,7 @@ const Means& Trajectory<T>::means() {
 template <Real T>
 const Means& Trajectory<T>::complete_means(Means spectral_averages) {
   Means measured = std::move(spectral_averages);
+  for (const auto& derive : model_.diagnostics.derived_means) derive(measured);
   physical_averager_.add_to(measured);
   measured.injection = forcing_.update_for_state(measured);
   workspace_.context.means = measured;

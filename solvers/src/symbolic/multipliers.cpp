@@ -79,7 +79,7 @@ expression::ComplexNode formula_on_grid(Graph& graph, const Domain& domain, cons
   std::array<double, 3> odd_cutoff{HUGE_VAL, HUGE_VAL, HUGE_VAL};
   for (int axis = 0; axis < 3; ++axis) {
     const Index highest = domain.grid.highest_mode(axis);
-    if (2 * highest == domain.grid.points(axis))
+    if (2 * highest == domain.grid.period(axis))
       odd_cutoff[axis] = (static_cast<double>(highest) - 0.5) * domain.wavenumber(axis, 1);
   }
   return formula_of(graph, symbol, odd_cutoff);

@@ -27,7 +27,7 @@ std::vector<Line> list_lines(const Grid& grid, const LineIndex& index, Index pad
       const std::array<Index, 3> m{grid.mode_number(0, x), grid.mode_number(1, y), 0};
       lines[index.at(x, y)] = {static_cast<int>(m[0]), static_cast<int>(m[1]),
                                static_cast<int>(grid.reach(grid.column_axis(), m)),
-                               grid.is_real() && !grid.self_conjugate(x) ? 2 : 1};
+                               grid.multiplicity(x)};
     }
   }
   return lines;

@@ -1,5 +1,7 @@
 #include "solvers/src/equations/common/burgers_terms.hpp"
 
+#include "solvers/src/deck/boundary_options.hpp"
+
 namespace whorl::solvers {
 namespace {
 
@@ -39,6 +41,17 @@ Observable slope_of(const Field& u) {
 }
 
 }  // namespace
+
+Field add_line_velocity(const options::Settings& settings, Model& model) {
+  constexpr WallCondition kAtRest{WallCondition::Kind::value, 0};
+  if (model.domain.grid.has_walls())
+    model.boundaries["u"].try_emplace(0, std::array{kAtRest, kAtRest});
+  Field u = model.add_field("u", 1);
+  require_condition(settings, u, kAtRest,
+                    "for a flow through the walls, type the equation with 'model: equations'",
+                    model.domain);
+  return u;
+}
 
 void add_burgers_advection(const Field& u, Model& model) {
   // The kernels above take u as input 0, and its slope as input 1.

@@ -1,9 +1,14 @@
 // What the equations of the form du/dt + u du/dx = L u on a line have in common.
 #pragma once
 
+#include "options/src/settings.hpp"
+#include "solvers/src/equations/common/between_walls.hpp"
 #include "solvers/src/equations/common/model_definition.hpp"
 
 namespace whorl::solvers {
+
+/// Adds the field u, which is zero at any walls.
+Field add_line_velocity(const options::Settings& settings, Model& model);
 
 /// Adds the term -u du/dx and its CFL condition.
 void add_burgers_advection(const Field& u, Model& model);

@@ -7,6 +7,7 @@
 
 #include "options/src/option.hpp"
 #include "options/src/settings.hpp"
+#include "solvers/src/deck/boundary_options.hpp"
 #include "solvers/src/deck/medium_options.hpp"
 #include "solvers/src/deck/vectors.hpp"
 #include "solvers/src/loops/common_kernels.hpp"

@@ -60,7 +60,9 @@ TailMeans measure_tail(const Field& field, Model& model) {
                           tail.tail_gradient};
   const NearCutoff near_cutoff{model.domain.inverse_cutoff()};
   for (int c = 0; c < field.components; c += 3) {
-    const Field part{field.name, std::min(3, field.components - c), field.first + c};
+    const Field part{field.name,      std::min(3, field.components - c),
+                     field.first + c, field.is_vector,
+                     field.walls,     field.parities};
     if (part.components == 1)
       diagnostics.add_spectral_average(means, part, TailSums<1>{near_cutoff});
     if (part.components == 2)
@@ -117,7 +119,7 @@ void require_wavenumber(double least, double ample, const std::string& what, Mod
   std::vector<double> points;
   for (int axis = 0; axis < domain.dimensions(); ++axis) {
     const double modes = std::ceil(ample / domain.wavenumber(axis, 1));
-    const double needed = std::floor(modes / domain.grid.cutoff_fraction()) + 1;
+    const double needed = std::floor(modes / domain.modes_per_point(axis)) + 1;
     points.push_back(std::max(static_cast<double>(domain.grid.points(axis)),
                               domain.varies_along(axis) ? needed : 1));
   }

@@ -184,6 +184,7 @@ void add_waves(options::Settings& settings, Model& model) {
 
 void build_waves(options::Settings& settings, Model& model) {
   require_dimensions(2, 3, settings, model.domain);
+  require_no_walls(settings, "grid.basis", "the staggered grid of elastic_waves", model.domain);
   (model.domain.dimensions() == 3 ? add_waves<3> : add_waves<2>)(settings, model);
 }
 

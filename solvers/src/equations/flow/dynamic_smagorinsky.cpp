@@ -5,6 +5,8 @@
 //     C^2 = <L_ij M_ij> / <M_ij M_ij>
 #include "solvers/src/equations/flow/smagorinsky.hpp"
 
+#include "solvers/src/runtime/parities.hpp"
+
 namespace whorl::solvers {
 namespace {
 
@@ -101,18 +103,23 @@ PhysicalAverage germano_average(const Field& velocity, double width, const Smago
   const MeanId mm = model.diagnostics.declare_mean("M M");
   const MeanId energy = model.diagnostics.flow_means.value().energy;
   const TestFilter filter{model.domain.inverse_cutoff(), model.domain.grid.is_spherical()};
-  return {{Observable::of("two scales", 2 * TwoScales<D>::kEach, velocity,
-                          TwoScales<D>{filter, {width}})},
-          GermanoTensors<D>::kProducts,
-          point_loop(GermanoTensors<D>{}),
-          {lm, mm, ids.strain_cubed},
-          sum_loop(GermanoSums<D>{filter}),
-          [lm, mm, ids](Means& means) {
-            const double squared = ratio_or_zero(means[lm], 2 * means[mm]);
-            means.set(ids.constant, std::sqrt(std::max(0.0, squared)));
-          },
-          [energy](const Means& means) { return std::sqrt(means[energy]); },
-          {4, 4, 3}};
+  PhysicalAverage average{{Observable::of("two scales", 2 * TwoScales<D>::kEach, velocity,
+                                          TwoScales<D>{filter, {width}})},
+                          GermanoTensors<D>::kProducts,
+                          point_loop(GermanoTensors<D>{}),
+                          {lm, mm, ids.strain_cubed},
+                          sum_loop(GermanoSums<D>{filter}),
+                          [lm, mm, ids](Means& means) {
+                            const double squared = ratio_or_zero(means[lm], 2 * means[mm]);
+                            means.set(ids.constant, std::sqrt(std::max(0.0, squared)));
+                          },
+                          [energy](const Means& means) { return std::sqrt(means[energy]); },
+                          {4, 4, 3}};
+  // Between walls, both tensors have the parities of the strain.
+  const Observable strain = Observable::of("strain", Strain<D>::kComponents, velocity, Strain<D>{});
+  average.parities = input_parities(std::array{strain, strain}, model.domain);
+  if (!average.parities.empty()) average.parities.emplace_back();
+  return average;
 }
 
 }  // namespace

@@ -151,7 +151,9 @@ void add_flow_statistics(const FlowParameters& parameters, const Field& velocity
   diagnostics.add_statistics({ids.energy, ids.enstrophy, ids.dissipation});
   diagnostics.add_statistic(SolverStatistic::injection);
   diagnostics.add_statistic(SolverStatistic::budget_residual);
-  if (parameters.dimensions == 3) diagnostics.add_statistics({ids.helicity});
+  // Between walls the velocity and its curl have different bases, and the sum is not the helicity.
+  if (parameters.dimensions == 3 && !model.domain.grid.has_walls())
+    diagnostics.add_statistics({ids.helicity});
   diagnostics.statistics.insert(diagnostics.statistics.end(),
                                 {{"r_lambda", from_scales(&Scales::r_lambda)},
                                  {"integral_scale", from_scales(&Scales::integral)},

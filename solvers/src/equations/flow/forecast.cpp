@@ -140,7 +140,7 @@ std::optional<Forecast> forecast_flow(const FlowParameters& parameters, const Mo
     const double highest =
         std::ceil(Forecast::kWellResolved / state.eta / domain.wavenumber(axis, 1));
     auto points = static_cast<Index>(
-        std::min<double>(highest / domain.grid.cutoff_fraction() + 1, fft::Grid::kLongestAxis));
+        std::min<double>(highest / domain.modes_per_point(axis) + 1, fft::Grid::kLongestAxis));
     while (!fft::has_native_kernel(points)) ++points;
     forecast.resolving_points.push_back(domain.varies_along(axis) ? points
                                                                   : domain.grid.points(axis));

@@ -2,6 +2,7 @@
 //
 //     du/dt += B.grad b
 //     db/dt = curl(u x B) + diffusivity lap b,  div b = 0
+#include "solvers/src/deck/boundary_options.hpp"
 #include "solvers/src/equations/common/resolution.hpp"
 #include "solvers/src/equations/flow/stress.hpp"
 
@@ -106,6 +107,8 @@ void audit_magnetic_field(const Field& b, double mean_field_squared, Model& mode
 template <int D>
 void add_magnetic_in(const options::Settings& settings, const Field& velocity, Model& model) {
   const double diffusivity = settings.number("physics.magnetic.diffusivity");
+  require_along_walls(settings, "physics.magnetic.mean_field",
+                      "no field line passes through a perfect conductor", model.domain);
   const Field b = model.add_field("magnetic", D);
   const Observable current =
       Observable::of("current", Curl<D>::kComponents, b, Curl<D>{}).defined_as("curl(magnetic)");
@@ -128,8 +131,10 @@ void add_magnetic_in(const options::Settings& settings, const Field& velocity, M
       model.diagnostics.declare_means("magnetic_energy", "magnetic_dissipation", "total_energy",
                                       "cross_helicity",
                                       D == 3 ? "magnetic_helicity" : "potential_squared");
-  const std::vector<MeanId> means{energy, dissipation, total_energy, cross_helicity, helicity};
+  std::vector<MeanId> means{energy, dissipation, total_energy, cross_helicity, helicity};
   model.diagnostics.add_spectral_average(means, velocity, MagneticSums<D>{diffusivity});
+  // Between walls a field and its potential have different bases in 3D.
+  if (D == 3 && model.domain.grid.has_walls()) means.pop_back();
   model.diagnostics.add_statistics(means);
   model.diagnostics.spectra.push_back({b, "magnetic_energy", "magnetic_", 0.5, true});
   audit_magnetic_field(b, field.mean.squared(), model);

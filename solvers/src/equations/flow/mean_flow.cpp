@@ -1,5 +1,7 @@
 #include "solvers/src/equations/flow/mean_flow.hpp"
 
+#include "solvers/src/deck/boundary_options.hpp"
+
 namespace whorl::solvers {
 namespace {
 
@@ -30,6 +32,7 @@ void add_pressure_gradient(const FlowParameters& parameters, Vector<double> held
   for (int axis = 0; axis < parameters.dimensions; ++axis) {
     const MeanId terms = model.diagnostics.declare_mean(component_name("mean of the terms", axis));
     flow.mean_of_terms.push_back(terms);
+    if (model.domain.grid.has_walls(axis)) continue;
     model.diagnostics.statistics.push_back(
         {component_name("pressure_gradient", axis),
          [axis, terms, resistance = resistance[axis]](const Means& means) {
@@ -61,6 +64,7 @@ options::OptionTable mean_flow_options() {
 
 void read_mean_flow(const options::Settings& settings, Model& model) {
   const std::string key = "physics.mean_velocity";
+  require_along_walls(settings, key, "no fluid passes through them", model.domain);
   if (settings.has(key)) model.equations.held_mean = read_vector(settings, key, model.domain);
 }
 

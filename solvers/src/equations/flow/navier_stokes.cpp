@@ -7,6 +7,7 @@
 // nu_h is the hyperviscosity and alpha the drag. The other files of this folder add the magnetic
 // field and the eddy viscosity, and ../scalar adds the scalars.
 #include "solvers/src/deck/deck_block.hpp"
+#include "solvers/src/equations/common/between_walls.hpp"
 #include "solvers/src/equations/flow/flow.hpp"
 #include "solvers/src/equations/flow/mean_flow.hpp"
 #include "solvers/src/equations/scalar/scalars.hpp"
@@ -48,8 +49,14 @@ Vector<double> read_rotation(const options::Settings& settings, const Domain& do
 
 void add_rotation(Vector<double> rotation, const Field& velocity, Model& model) {
   if (rotation.squared() == 0) return;
-  model.equations.add_coupling(velocity, velocity,
-                               Coriolis{rotation, model.equations.held_mean.has_value()});
+  const bool spares_mean = model.equations.held_mean.has_value();
+  const auto [x, y, z] = 2.0 * rotation;
+  const CouplingMatrix matrix{{{0, z, -y}, {-z, 0, x}, {y, -x, 0}}};
+  if (keeps_parity(velocity, velocity, matrix)) {
+    model.equations.add_coupling(velocity, velocity, Coriolis{rotation, spares_mean});
+  } else {
+    couple_at_points(velocity, velocity, matrix, spares_mean, model);
+  }
   model.timestep_rules.wave_frequency = 2 * std::sqrt(rotation.squared());
 }
 

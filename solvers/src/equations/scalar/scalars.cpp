@@ -9,6 +9,7 @@
 #include <cmath>
 
 #include "options/src/expression/formula.hpp"
+#include "solvers/src/equations/common/between_walls.hpp"
 #include "solvers/src/equations/common/resolution.hpp"
 #include "solvers/src/equations/scalar/bounds.hpp"
 #include "solvers/src/equations/scalar/reactions.hpp"
@@ -248,6 +249,7 @@ void add_scalars(options::Settings& settings, const std::optional<Field>& flow, 
     model.diagnostics.add_statistics({mean, variance, dissipation});
     model.diagnostics.add_spectral_average({mean, variance, dissipation}, scalar,
                                            VarianceBudget{diffusivity});
+    correct_for_walls(scalar, {mean}, variance, model);
     audit_scalar(settings, scalar, flow.has_value(), model);
     model.diagnostics.spectra.push_back({scalar, name + "_variance", name + "_", 1, false});
     model.diagnostics.distributions.push_back({name, model.diagnostics.observables.back(), {0, 1}});

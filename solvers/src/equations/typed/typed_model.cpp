@@ -14,15 +14,13 @@ namespace {
 
 /// Adds the field with its columns. The variance of a vector is summed over its components.
 Field add_real_field(const std::string& name, bool is_vector, Model& model) {
-  model.add_field(name, is_vector ? model.domain.dimensions() : 1);
-  model.equations.fields.back().is_vector = is_vector;
-  Field field = model.equations.fields.back();
+  Field field = model.add_field(name, is_vector ? model.domain.dimensions() : 1, is_vector);
   Diagnostics& diagnostics = model.diagnostics;
   const MeanId variance = measure_tail(field, model).variance;
   for (int c = 0; c < field.components; ++c) {
     const MeanId mean =
         diagnostics.declare_mean(name + "_mean" + (is_vector ? std::string{'_', "xyz"[c]} : ""));
-    diagnostics.add_spectral_average({mean}, {name, 1, field.first + c}, MeansOf<1>{});
+    diagnostics.add_spectral_average({mean}, field.component(c), MeansOf<1>{});
     diagnostics.add_statistics({mean});
   }
   diagnostics.statistics.push_back(
