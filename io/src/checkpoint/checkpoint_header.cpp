@@ -38,12 +38,14 @@ std::uint64_t checksum(const CheckpointHeader& header) {
 
 // The mode numbers follow from their count, so they are checked directly and have no checksum.
 void check_mode_numbers(hid_t file) {
-  const std::size_t axes = hdf5::read_list_attribute<Index>(file, "points").size();
-  for (std::size_t axis = 0; axis < axes; ++axis) {
+  const fft::Grid grid(hdf5::read_list_attribute<Index>(file, "points"), fft::Cutoff::none,
+                       fft::Numbers::real, read_bases(file));
+  for (int axis = 0; axis < grid.dimensions(); ++axis) {
     const std::vector<double> numbers =
-        hdf5::read_vector(file, fmt::format("mode_numbers/{}", "xyz"[axis % 3]));
+        hdf5::read_vector(file, fmt::format("mode_numbers/{}", "xyz"[axis]));
     for (Index i = 0, count = std::ssize(numbers); i < count; ++i) {
-      if (numbers[i] != static_cast<double>(axis == 0 || i <= count / 2 ? i : i - count))
+      if (numbers[i] !=
+          static_cast<double>(grid.is_one_sided(axis) || i <= count / 2 ? i : i - count))
         throw std::runtime_error("its mode numbers are out of order");
     }
   }

@@ -29,8 +29,8 @@ struct GridLayout {
 
   double spacing(int axis) const { return length[axis] / static_cast<double>(grid.points(axis)); }
   double coordinate(int axis, Index point) const {
-    return origin[axis] +
-           static_cast<double>(point) * length[axis] / static_cast<double>(grid.points(axis));
+    const double cells = static_cast<double>(point) + (grid.has_walls(axis) ? 0.5 : 0);
+    return origin[axis] + cells * length[axis] / static_cast<double>(grid.points(axis));
   }
 };
 

@@ -62,6 +62,7 @@ FileContents read_header(hid_t file) {
   }
   contents.origin = hdf5::read_list_attribute<double>(file, "origin");
   contents.origin.resize(contents.points.size());
+  contents.bases = read_bases(file);
   return contents;
 }
 

@@ -34,6 +34,7 @@ struct FileContents {
   std::vector<Index> points{};
   std::vector<double> length{};
   std::vector<double> origin{};  ///< zeros if the file gives none
+  fft::Bases bases{};
   /// The datasets x, y and z, where there are any.
   std::array<std::vector<double>, 3> coordinates{};
   std::vector<StoredField> fields{};

@@ -16,10 +16,12 @@ inline void write_file_header(hid_t file, Index version, const GridLayout& layou
   std::vector<Index> points;
   std::vector<double> length;
   std::vector<double> origin;
+  std::vector<std::string> bases;
   for (int axis = 0; axis < layout.grid.dimensions(); ++axis) {
     points.push_back(layout.grid.points(axis));
     length.push_back(layout.length[axis]);
     origin.push_back(layout.origin[axis]);
+    bases.emplace_back(layout.grid.has_walls(axis) ? "sine_cosine" : "fourier");
   }
   hdf5::write_attribute(file, "format_version", version);
   hdf5::write_attribute(file, "step", instant.step);
@@ -27,6 +29,19 @@ inline void write_file_header(hid_t file, Index version, const GridLayout& layou
   hdf5::write_list_attribute(file, "points", points);
   hdf5::write_list_attribute(file, "length", length);
   hdf5::write_list_attribute(file, "origin", origin);
+  hdf5::write_words_attribute(file, "basis", bases);
+}
+
+/// A file without the attribute is periodic.
+inline fft::Bases read_bases(hid_t file) {
+  const std::vector<std::string> names = hdf5::texts_in_attribute(file, "basis");
+  fft::Bases bases{};
+  for (std::size_t axis = 0; axis < names.size(); ++axis) {
+    if (axis >= bases.size() || (names[axis] != "fourier" && names[axis] != "sine_cosine"))
+      throw std::runtime_error("its attribute 'basis' does not describe a grid");
+    bases[axis] = names[axis] == "fourier" ? fft::Basis::fourier : fft::Basis::sine_cosine;
+  }
+  return bases;
 }
 
 }  // namespace whorl::io

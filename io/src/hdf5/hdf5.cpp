@@ -251,6 +251,20 @@ std::vector<V> read_list_attribute(hid_t object, const char* name) {
   return values;
 }
 
+void write_words_attribute(hid_t object, const char* name, const std::vector<std::string>& words) {
+  const Handle type(H5Tcopy(H5T_C_S1));
+  std::size_t longest = 1;
+  for (const std::string& word : words) longest = std::max(longest, word.size());
+  check(H5Tset_size(type, longest));
+  check(H5Tset_strpad(type, H5T_STR_NULLPAD));
+  std::string padded;
+  for (const std::string& word : words) padded += word + std::string(longest - word.size(), '\0');
+  const hsize_t count = words.size();
+  const Handle attribute(H5Acreate2(
+      object, name, type, Handle(H5Screate_simple(1, &count, nullptr)), H5P_DEFAULT, H5P_DEFAULT));
+  check(H5Awrite(attribute, type, padded.data()));
+}
+
 std::vector<double> numbers_in_attribute(hid_t object, const char* name) {
   if (H5Aexists(object, name) <= 0) return {};
   const Handle attribute(H5Aopen(object, name, H5P_DEFAULT));

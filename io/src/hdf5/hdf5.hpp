@@ -114,6 +114,9 @@ std::optional<V> find_attribute(hid_t object, const char* name) {
 std::vector<double> numbers_in_attribute(hid_t object, const char* name);
 std::vector<std::string> texts_in_attribute(hid_t object, const char* name);
 
+/// Writes a list of short ASCII words, which texts_in_attribute() reads.
+void write_words_attribute(hid_t object, const char* name, const std::vector<std::string>& words);
+
 /// V is double or std::int64_t. An absent attribute is read as an empty list.
 template <class V>
 void write_list_attribute(hid_t object, const char* name, const std::vector<V>& values);

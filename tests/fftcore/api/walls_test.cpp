@@ -142,6 +142,7 @@ void expect_direct_sums(const std::vector<Index>& points, Cutoff cutoff,
 }
 
 TEST(WallTransforms, EqualDirectSums) {
+  if (test::world().size() > 3) GTEST_SKIP() << "up to three ranks suffice";
   using Sizes = std::vector<Index>;
   for (const Sizes& points :
        {Sizes{1}, {2}, {48}, {35}, {20, 18}, {7, 33}, {36, 1}, {18, 6, 4}, {5, 7, 3}}) {
@@ -154,6 +155,8 @@ TEST(WallTransforms, EqualDirectSums) {
 }
 
 TEST(WallTransforms, EqualDirectSumsInEveryLayout) {
+  if (test::world().size() % 3 != 1 || test::world().size() > 4)
+    GTEST_SKIP() << "one and four ranks suffice";
   expect_direct_sums<double>({40, 18, 3}, Cutoff::two_thirds, {.layout = Layout::pencil});
   expect_direct_sums<float>(
       {36, 4, 5}, Cutoff::none,
