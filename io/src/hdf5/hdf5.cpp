@@ -252,11 +252,9 @@ std::vector<V> read_list_attribute(hid_t object, const char* name) {
 }
 
 void write_words_attribute(hid_t object, const char* name, const std::vector<std::string>& words) {
-  const Handle type(H5Tcopy(H5T_C_S1));
   std::size_t longest = 1;
   for (const std::string& word : words) longest = std::max(longest, word.size());
-  check(H5Tset_size(type, longest));
-  check(H5Tset_strpad(type, H5T_STR_NULLPAD));
+  const Handle type = text_type(longest);
   std::string padded;
   for (const std::string& word : words) padded += word + std::string(longest - word.size(), '\0');
   const hsize_t count = words.size();

@@ -7,6 +7,24 @@
 
 namespace whorl::solvers {
 
+namespace {
+
+/// The modes of a scalar plus its lift.
+Node whole_value(Graph& graph, const Field& scalar, const Domain& domain) {
+  const Lift& lift = scalar.lift;
+  Node sum = lift.constant == 0 ? kAbsent : graph.constant(lift.constant);
+  for (int axis = 0; axis < domain.dimensions(); ++axis) {
+    if (lift.slope[axis] == 0 && lift.curvature[axis] == 0) continue;
+    const Node offset = graph.subtract(graph.variable(axis), graph.constant(domain.origin[axis]));
+    if (lift.slope[axis] != 0) sum = graph.add(sum, graph.scale(lift.slope[axis], offset));
+    if (lift.curvature[axis] != 0)
+      sum = graph.add(sum, graph.scale(lift.curvature[axis], graph.power(offset, 2)));
+  }
+  return graph.add(graph.field(scalar.first), sum);
+}
+
+}  // namespace
+
 Scope::Scope(const options::Settings& settings, const Model& model)
     : graph(model.domain.dimensions(), {model.domain.varies_along(0), model.domain.varies_along(1),
                                         model.domain.varies_along(2)}),
@@ -24,16 +42,17 @@ Scope::Scope(const options::Settings& settings, const Model& model)
     const bool is_vector = field.is_vector;
     expression::Tensor value{is_vector ? 1 : 0, {}};
     for (int c = 0; c < field.components; ++c) {
-      value.entries.push_back({graph.field(field.first + c)});
+      value.entries.push_back({whole_value(graph, field.component(c), model.domain)});
       component_names.push_back(is_vector ? fmt::format("{}.{}", field.name, "xyz"[c % 3])
                                           : field.name);
     }
     if (!is_vector || field.components == graph.dimensions()) translator.declare(field.name, value);
   }
   for (const ComplexField& field : model.equations.complex_fields) {
-    const int first = model.equations.fields[field.real_part].first;
-    translator.declare(field.name,
-                       expression::Tensor::scalar(graph.field(first), graph.field(first + 1)));
+    const auto part = [&](std::size_t n) {
+      return whole_value(graph, model.equations.fields[field.real_part + n], model.domain);
+    };
+    translator.declare(field.name, expression::Tensor::scalar(part(0), part(1)));
   }
 }
 

@@ -12,7 +12,7 @@
 
 namespace whorl::solvers {
 
-/// Field n of its graph is component n of the state.
+/// Field n of its graph is component n of the state. A field's name stands for that plus its lift.
 class Scope {
  public:
   /// The model must have all its fields. The settings must outlive this.
