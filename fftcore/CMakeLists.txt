@@ -1,7 +1,7 @@
 add_subdirectory(serial_mpi)
 
-set(kernel_sources src/gpu/exchange/block_copies.cpp src/gpu/sweeps/device_modes.cpp
-  src/gpu/sweeps/layers.cpp src/gpu/sweeps/reordering.cpp src/execution/block_interpolator.cpp
+set(kernel_sources src/gpu/exchange/block_copies.cpp src/gpu/sweeps/axis_ffts.cpp
+  src/gpu/sweeps/device_modes.cpp src/gpu/sweeps/layers.cpp src/gpu/sweeps/reordering.cpp src/execution/block_interpolator.cpp
   src/execution/block_operations.cpp src/execution/phase_factors.cpp src/execution/reproducible_reduction.cpp)
 whorl_list_sources(sources src EXCEPT ${kernel_sources}
   src/gpu/runtime/cufft.cpp src/gpu/runtime/runtime.cpp src/gpu/runtime/without_cuda.cpp)

@@ -91,7 +91,7 @@ whorl_add_test(kernels RANKS 1 SOURCES
 whorl_add_test(pipeline RANKS 1 2 3 4 13 THOROUGH_RANKS 6 SOURCES fftcore/api/pipeline_test.cpp
   fftcore/api/walls_test.cpp fftcore/execution/reduction_test.cpp fftcore/execution/sweeps_test.cpp)
 whorl_add_test(transform RANKS 1 2 3 4 5 6 7 13 THOROUGH_RANKS 8 9 10 11 12 LINK FFTW3
-  SOURCES fftcore/api/transform_test.cpp)
+  SOURCES fftcore/api/series_test.cpp fftcore/api/transform_test.cpp)
 whorl_list_sources(solver_tests solvers)
 whorl_add_test(solvers RANKS 1 3 4 THOROUGH_RANKS 2 LINK Whorl::app SOURCES ${solver_tests})
 # These tests integrate for many steps, and so run on one rank only. The Reproducibility tests and

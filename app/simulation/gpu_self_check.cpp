@@ -13,14 +13,28 @@
 namespace whorl::app {
 namespace {
 
+/// It has the job's bases. Between walls its velocity is a sine or a cosine series, and its scalar
+/// a series of quarter waves.
 solvers::Model small_flow(const Job& job) {
+  const int dimensions = std::max(job.model.domain.dimensions(), 2);
+  std::vector<std::string> bases;
+  std::vector<std::string> conditions;
+  for (int axis = 0; axis < dimensions; ++axis) {
+    const bool has_walls = job.model.domain.grid.has_walls(axis);
+    bases.emplace_back(has_walls ? "sine_cosine" : "fourier");
+    if (!has_walls) continue;
+    conditions.push_back(
+        fmt::format("{}: [{}]", "xyz"[axis], axis == 1 ? "0, no_flux" : "no_flux, 0"));
+  }
   const std::string deck = fmt::format(
-      "{{grid: {{points: [{}], dealias: {}}}, time: {{scheme: {}}}, physics: {{model: "
+      "{{grid: {{points: [{}], basis: [{}], dealias: {}}}, time: {{scheme: {}}}, physics: {{model: "
       "navier_stokes, viscosity: 0.02, forcing: {{kind: constant_power}}, scalars: {{s: "
-      "{{diffusivity: 0.03}}}}}}, initial: {{velocity: {{kind: random}}, s: {{kind: random}}}}}}",
-      fmt::join(small_grid(std::max(job.model.domain.dimensions(), 2)), ", "),
+      "{{diffusivity: 0.03}}}}}}, initial: {{velocity: {{kind: random}}, s: {{kind: random}}}}{}}}",
+      fmt::join(small_grid(dimensions), ", "), fmt::join(bases, ", "),
       job.settings.text("grid.dealias"),
-      job.model.time_scheme.is_implicit() ? "rk2" : job.model.time_scheme.name);
+      job.model.time_scheme.is_implicit() ? "rk2" : job.model.time_scheme.name,
+      conditions.empty() ? ""
+                         : fmt::format(", boundaries: {{s: {{{}}}}}", fmt::join(conditions, ", ")));
   options::Settings settings = io::read_deck(deck, "whorl", {}, solvers::model_options());
   return solvers::build_model(settings);
 }

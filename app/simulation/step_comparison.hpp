@@ -107,9 +107,21 @@ class StepComparison {
     return world_.max(size);
   }
 
+  /// Returns as much of a change to one stored mode as leaves its component a real field of the
+  /// right parity.
+  std::complex<double> allowed_part(std::complex<double> change, int component,
+                                    const std::array<Index, 3>& mode) const {
+    const fft::Grid& grid = model_.domain.grid;
+    if (!grid.has_walls()) return change;
+    const fft::Parity parity = model_.equations.parities[component];
+    if (!grid.uses(mode, parity)) return 0;
+    if (!grid.has_real_modes()) return grid.self_conjugate(mode[grid.half_axis()]) ? 0 : change;
+    return parity.sines() % 2 == 1 ? std::complex(0.0, change.imag()) : change.real();
+  }
+
   /// Perturbs the start. A state at rest or with a symmetry would leave terms untested, and might
   /// lie exactly on the threshold of a switch. It uses modes at kx = 1, whose conjugates are not
-  /// stored.
+  /// stored unless x has walls.
   void disturb() {
     constexpr Index kReach = 4;
     for (const solvers::Field& field : model_.equations.fields) {
@@ -119,7 +131,9 @@ class StepComparison {
           for (Index y = box_[1].begin; y < std::min<Index>(box_[1].end, kReach); ++y) {
             start_[c]
                   [(z * box_[1].size() + y - box_[1].begin) * box_[0].size() + 1 - box_[0].begin] +=
-                std::polar((size > 0 ? size : 1) / 100, static_cast<double>(1 + c + 2 * y + 5 * z));
+                allowed_part(std::polar((size > 0 ? size : 1) / 100,
+                                        static_cast<double>(1 + c + 2 * y + 5 * z)),
+                             c, {1, y, z});
           }
         }
       }

@@ -72,6 +72,12 @@ def summary_in(folder: Path) -> Report:
     return summary
 
 
+def basis_setting(walls: str) -> str:
+    """Gives walls to the axes whose letters are in `walls`."""
+    bases = ", ".join("sine_cosine" if axis in walls else "fourier" for axis in "xyz")
+    return f"grid.basis=[{bases}]"
+
+
 def start_programs(shell: Shell) -> Finding:
     """Needs no GPU, and so tells a broken bundle from a broken driver."""
     command = shell.bundle.command
@@ -125,6 +131,8 @@ class Trial:
             Part("passes", 3, self.time_passes),
             Part("agreement", 1, self.compare_solvers),
             *(Part(f"memcheck {where}", 3, partial(self.memcheck, where)) for where in placements),
+            Part("memcheck walls", 3, self.memcheck_walls),
+            Part("walls", 3, self.time_walls),
             Part("large grid", 6, self.step_large_grid),
             *tests,
         ]
@@ -260,9 +268,22 @@ class Trial:
             figures[mean] = {"whorl": ours, "whole_array": theirs}
         return Finding(f"{points}^3: energy and enstrophy agree within {tolerance}", figures)
 
-    def memcheck(self, placement: str, shell: Shell) -> Finding:
+    def time_walls(self, shell: Shell) -> Finding:
+        """Each run starts with the self-check, which compares its bases with the CPU's."""
+        seconds = {}
+        for walls in ("", "z", "xyz"):
+            report = self.time_whorl(shell, self.points, SHORT_RUN_STEPS, basis_setting(walls))
+            seconds[walls or "none"] = report["seconds_per_step"]
+        listed = ", ".join(f"{walls}: {1e3 * time:.3g}" for walls, time in seconds.items())
+        return Finding(f"ms a step by axes with walls: {listed}", {"seconds_per_step": seconds})
+
+    def memcheck_walls(self, shell: Shell) -> Finding:
+        return self.memcheck("resident", shell, walls="xy")
+
+    def memcheck(self, placement: str, shell: Shell, walls: str = "") -> Finding:
         streamed = placement == "streamed"
         settings = [f"compute.device_memory={SMALL_DEVICE_MEMORY}"] if streamed else []
+        settings.append(basis_setting(walls))
         sanitizer = find_sanitizer() if self.on_gpu else None
         if not sanitizer:
             self.run_deck(shell, "memcheck.yaml", settings)

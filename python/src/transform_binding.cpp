@@ -1,4 +1,5 @@
 // fft::Transform for Python. python/whorl/fft.py checks and shapes its arguments.
+#include <nanobind/stl/array.h>
 #include <nanobind/stl/complex.h>
 #include <nanobind/stl/tuple.h>
 
@@ -95,12 +96,14 @@ void bind_transform_of(nb::module_& module, const char* name) {
 
 /// Each choice is the position of an enumerator.
 void make_options(fft::Options* options, int truncation, int order, int backend, int layout,
-                  int threads) {
+                  int threads, const std::array<int, 3>& series) {
   new (options) fft::Options{static_cast<fft::Truncation>(truncation),
                              static_cast<fft::Order>(order),
                              {.backend = static_cast<fft::Backend>(backend),
                               .threads = threads,
                               .layout = static_cast<fft::Layout>(layout)}};
+  for (std::size_t axis = 0; axis < series.size(); ++axis)
+    options->series[axis] = static_cast<fft::Series>(series[axis]);
 }
 
 }  // namespace

@@ -46,7 +46,14 @@ def run(
 
 class TransformOptions:
     def __init__(
-        self, truncation: int, order: int, backend: int, layout: int, threads: int, /
+        self,
+        truncation: int,
+        order: int,
+        backend: int,
+        layout: int,
+        threads: int,
+        series: Sequence[int],
+        /,
     ) -> None: ...
 
 _Portion = list[tuple[int, int, int]]  # from x to z: the first index, the end and the stride

@@ -1,6 +1,6 @@
 """Whorl's distributed FFT, for NumPy arrays."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, Literal
 
 import numpy as np
@@ -25,6 +25,7 @@ _WORDS = {
     "order": ("transposed", "restored"),
     "backend": ("auto", "native", "fftw", "cufft"),
     "layout": ("auto", "slab", "pencil"),
+    "series": ("fourier", "cosine", "sine", "quarter_cosine", "quarter_sine"),
 }
 
 
@@ -58,7 +59,7 @@ class _Portion:
 
 
 class Transform(Distributed):
-    """Transforms a real or complex field between its points and its Fourier modes.
+    """Transforms a real or complex field between its points and its Fourier, sine or cosine modes.
 
     Both kinds of array are indexed as [z, y, x], without the axes that the grid lacks, and hold
     this rank's part. A field is the plain sum of its modes, so on one rank `forward` equals
@@ -79,11 +80,17 @@ class Transform(Distributed):
         backend: Literal["auto", "native", "fftw", "cufft"] = "auto",
         layout: Literal["auto", "slab", "pencil"] = "auto",
         threads: int = 1,
+        series: str | Sequence[str] = "fourier",
     ) -> None:
         """Collective. `points` has the sizes of the whole grid along x, y and z, as in a deck.
 
         With `batch`, each array has a first axis of that many fields. `order="restored"` divides
         the modes among the ranks as the points are, at the cost of a further exchange.
+
+        `series` is one word for all axes, or one for each of x, y and z. A real field between walls
+        is a "cosine" or "sine" series, or a "quarter_cosine" or "quarter_sine" one if it vanishes
+        only at the upper or the lower wall. Their modes stand for sqrt(2) cos(kx) and
+        i sqrt(2) sin(kx), so a derivative multiplies them by ik. <whorl/fft.hpp> has the details.
         """
         kind = np.dtype(dtype)
         if kind.name not in _CLASSES:
@@ -91,12 +98,15 @@ class Transform(Distributed):
         if np.ndim(points) != 1 or not 1 <= len(points) <= 3:
             raise InputError(f"points must be a list of one to three integers, not {points!r}")
         sizes = [whole_number(size, "a number of points", 1) for size in points]
+        self._series = _for_each_axis("series", series, len(sizes))
+        absent = ["fourier"] * (3 - len(sizes))
         options = _core.TransformOptions(
             _position("truncation", truncation),
             _position("order", order),
             _position("backend", backend),
             _position("layout", layout),
             whole_number(threads, "threads", 1, 1024),
+            [_position("series", word) for word in self._series + absent],
         )
         fields = 1 if batch is None else whole_number(batch, "batch", 1)
         self._core = _CLASSES[kind.name](sizes, options, fields, communicator_handle(comm))
@@ -128,11 +138,28 @@ class Transform(Distributed):
     def mode_numbers(self) -> tuple[npt.NDArray[np.int64], ...]:
         """The signed numbers of this rank's modes along x, y and z, shaped to broadcast with them.
 
-        A Nyquist mode counts as +N/2. A real field has only the modes from 0 upwards along x.
+        A Nyquist mode counts as +N/2. A real field has only the modes from 0 upwards along its
+        first periodic axis, and along axes with walls.
         """
         return tuple(
             np.array(numbers, np.int64).reshape((-1,) + (1,) * axis)
             for axis, numbers in enumerate(self._numbers)
+        )
+
+    def wavenumbers(self, lengths: float | Sequence[float]) -> tuple[npt.NDArray[np.float64], ...]:
+        """The wavenumbers of mode_numbers(), given one length for all axes or one for each."""
+        sides = numeric_array(
+            _for_each_axis("lengths", lengths, len(self._series)),
+            "lengths",
+            (len(self._series),),
+            np.dtype(np.float64),
+            "[axis]",
+        )
+        if not np.all((sides > 0) & np.isfinite(sides)):
+            raise InputError(f"lengths must be positive and finite, not {lengths!r}")
+        return tuple(
+            np.pi / side * (2 * m if word == "fourier" else m + word.startswith("quarter") / 2)
+            for m, word, side in zip(self.mode_numbers(), self._series, sides, strict=True)
         )
 
     def forward(self, values: npt.ArrayLike) -> npt.NDArray[Any]:
@@ -148,6 +175,14 @@ class Transform(Distributed):
         values = self._checked(self._points.empty)
         self._core.backward(source, self._points.flat(values, "the result"))
         return values
+
+
+def _for_each_axis(option: str, given: Any, axes: int) -> list[Any]:
+    is_list = isinstance(given, Iterable) and not isinstance(given, str)
+    values = list(given) if is_list else [given] * axes
+    if len(values) != axes:
+        raise InputError(f"{option} has {len(values)} entries, but points has {axes}")
+    return values
 
 
 def _position(option: str, word: str) -> int:

@@ -60,6 +60,26 @@ TEST_F(Gpu, ThePlanCountsTheMemoryThatIsTaken) {
   }
 }
 
+TEST_F(Gpu, ThePlanCountsTheMemoryBetweenWalls) {
+  constexpr fft::Basis kWalls = fft::Basis::sine_cosine;
+  for (const fft::Bases& bases :
+       {fft::Bases{kWalls}, {fft::Basis::fourier, kWalls}, {kWalls, kWalls, kWalls}}) {
+    for (const fft::Layout layout : {fft::Layout::slab, fft::Layout::pencil}) {
+      const fft::Grid grid(std::array<Index, 3>{32, 32, 16}, fft::Truncation::none,
+                           fft::Numbers::real, bases);
+      const fft::Execution execution = as_tested({.layout = layout, .chunks = 2});
+      const fft::Plan plan(grid, fft::kLanes<double>, {3, 2}, execution,
+                           fft::Cluster::running(world(), execution));
+      cuda_double::reset_counters();
+      const fft::Pipeline<double> pipeline(world(), plan);
+      const auto taken = static_cast<double>(cuda_double::counters().peak_memory);
+      const double planned = plan.loads({})[world().rank()].device_memory;
+      EXPECT_LE(taken, planned);
+      EXPECT_GE(taken, 0.99 * planned);
+    }
+  }
+}
+
 TEST_F(Gpu, ALimitShrinksTheTilesAndThenStreamsThemAndChangesNoBit) {
   const std::string deck = stirred_flow("[64, 64, 64]");
   SolverFixture free(deck, {}, alone());

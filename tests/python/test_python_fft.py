@@ -37,6 +37,35 @@ def test_the_mode_numbers_give_a_derivative_of_the_retained_modes():
     )
 
 
+@pytest.mark.parametrize("order", ["transposed", "restored"])
+@pytest.mark.parametrize(
+    ("series", "wave", "derived", "slope", "k"),
+    [
+        ("cosine", np.cos, "sine", lambda angle: -np.sin(angle), np.pi),
+        ("sine", np.sin, "cosine", np.cos, np.pi),
+        ("quarter_cosine", np.cos, "quarter_sine", lambda angle: -np.sin(angle), 3.5 * np.pi / 3),
+        ("quarter_sine", np.sin, "quarter_cosine", np.cos, 3.5 * np.pi / 3),
+    ],
+)
+def test_the_wavenumbers_give_a_derivative_between_walls(series, wave, derived, slope, k, order):
+    y, x = np.meshgrid((np.arange(10) + 0.5) * 3 / 10, np.arange(16) / 8, indexing="ij")
+    transform = Transform([16, 10], series=["fourier", series], order=order)
+    kx, ky = transform.wavenumbers([2, 3])
+    modes = transform.forward(np.cos(2 * np.pi * x) * wave(k * y))
+    assert modes.shape == (11, 9)
+    assert abs(modes[3, 2]) == pytest.approx(8**-0.5)
+    mixed = Transform([16, 10], series=["fourier", derived]).backward(-kx * ky * modes)
+    assert_allclose(mixed, -2 * np.pi * np.sin(2 * np.pi * x) * k * slope(k * y), 0, 1e-12)
+
+
+def test_one_series_serves_all_axes_and_keeps_the_mean_square():
+    fields = np.random.default_rng(2).normal(size=(3, 4, 7, 6))
+    transform = Transform([6, 7, 4], batch=3, series="sine")
+    modes = transform.forward(fields)
+    assert_allclose((abs(modes) ** 2).sum(axis=(1, 2, 3)), (fields**2).mean(axis=(1, 2, 3)), 1e-14)
+    assert_allclose(transform.backward(modes), fields, 0, 1e-14)
+
+
 @pytest.mark.parametrize(
     ("call", "message"),
     [
@@ -46,6 +75,10 @@ def test_the_mode_numbers_give_a_derivative_of_the_retained_modes():
         (lambda: Transform([2**40]), "points"),
         (lambda: Transform([8], int), "dtype"),
         (lambda: Transform([8], order="natural"), "transposed, restored"),
+        (lambda: Transform([8], series="dct"), "fourier, cosine"),
+        (lambda: Transform([8], series=["sine", "sine"]), "2 entries"),
+        (lambda: Transform([8], complex, series="sine"), "needs real values"),
+        (lambda: Transform([8]).wavenumbers(0), "positive"),
         (lambda: Transform([7, 7], backend="native"), "7"),
         (lambda: Transform([8], comm="world"), "mpi4py"),
         (lambda: Transform([8, 4]).forward(np.zeros((8, 4))), r"shape \(4, 8\)"),

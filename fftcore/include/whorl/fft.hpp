@@ -2,7 +2,8 @@
 //
 // Normalisation: a field is the plain sum of its modes times exp(2 pi i m.j / N). The forward
 // transform (points to modes) therefore divides by the number of points, and the backward one does
-// not. For a real field the sum includes the conjugate modes, which are not stored.
+// not. For a real field the sum includes the conjugate modes, which are not stored. Series
+// describes the sine and cosine transforms.
 //
 // Constructors, destructors, assignments and all functions that take data are collective. They
 // throw CollectiveError, on every rank, when any rank has a bad argument or runs out of memory. MPI
@@ -17,6 +18,7 @@
 #include <concepts>
 #include <functional>
 #include <memory>
+#include <numbers>
 #include <span>
 #include <string>
 #include <vector>
@@ -43,11 +45,44 @@ enum class Order {
   restored,    ///< modes are split over ranks and ordered in memory as the points are
 };
 
+/// The functions in which a real field is expanded along one axis.
+///
+/// All but `fourier` are for an axis between two walls, a length L apart. Point j lies at
+/// x = (j + 1/2) L / N. The axis stores the mode numbers m = 0, ..., K, where K is N without
+/// truncation, and (2N - 1) / 3 with it. A mode stands for the function below, in which k is its
+/// wavenumber(), but without the sqrt(2) if k is 0 or pi N / L. So a derivative multiplies a mode
+/// by i k and swaps cosines with sines, and the squares of the modes add up to the mean square. A
+/// mode whose function vanishes at all points, whose m + 1/2 exceeds N, or whose k is truncated is
+/// ignored by the backward transform and zeroed by the forward one.
+///
+/// If x has walls, it is the first periodic axis that stores no negative mode numbers. Its modes
+/// are then multiplied by sqrt(2), except for m = 0 and m = N / 2, and the field is the real part
+/// of the sum in which they are multiplied by sqrt(2) again.
+enum class Series {
+  fourier,         ///< exp(i k x), on a periodic axis
+  cosine,          ///< sqrt(2) cos(k x), which has no slope at either wall
+  sine,            ///< i sqrt(2) sin(k x), which vanishes at both walls
+  quarter_cosine,  ///< sqrt(2) cos(k x), which vanishes at the upper wall only
+  quarter_sine,    ///< i sqrt(2) sin(k x), which vanishes at the lower wall only
+};
+
+/// A field's series along x, y and z. Those of absent axes must be `fourier`.
+using FieldSeries = std::array<Series, 3>;
+
+/// The wavenumber k of mode number m on an axis of length L. It is 2 pi m / L for `fourier`,
+/// pi m / L for `cosine` and `sine`, and pi (m + 1/2) / L for the quarter waves.
+constexpr double wavenumber(Series series, Index mode_number, double length) {
+  const auto m = static_cast<double>(mode_number);
+  const bool is_quarter = series == Series::quarter_cosine || series == Series::quarter_sine;
+  return std::numbers::pi * (series == Series::fourier ? 2 * m : is_quarter ? m + 0.5 : m) / length;
+}
+
 /// The options of a transform, which must be the same on every rank.
 struct Options {
   Truncation truncation = Truncation::none;
   Order order = Order::transposed;
   Execution execution{};
+  FieldSeries series{};  ///< of all fields; complex values allow only `fourier`
 };
 
 /// One rank's part of a field, and its layout in memory. It may be empty. In an array of several
@@ -81,7 +116,8 @@ class Distribution {
   const Portion& modes() const { return modes_; }
 
   /// The signed mode number of index `i` along an axis. The order is 0, ..., K, -K, ..., -1, with a
-  /// Nyquist mode once, as +N/2. Real fields have only 0, ..., K along x.
+  /// Nyquist mode once, as +N/2. Real fields have only 0, ..., K along their first periodic axis,
+  /// and along axes with walls.
   Index mode_number(int axis, Index i) const {
     return i <= highest_.at(axis) ? i : i - count_.at(axis);
   }
@@ -191,6 +227,11 @@ class FusedOperation : public Distribution {
   using Mode = std::complex<T>;
 
   FusedOperation(MPI_Comm communicator, const std::vector<Index>& points, int inputs, int outputs,
+                 const Options& options = {});
+  /// The same, with the series of each input and each output in place of Options::series. All must
+  /// have walls along the same axes. An output is expanded as it says, whatever its symmetry.
+  FusedOperation(MPI_Comm communicator, const std::vector<Index>& points,
+                 const std::vector<FieldSeries>& inputs, const std::vector<FieldSeries>& outputs,
                  const Options& options = {});
   FusedOperation(FusedOperation&& other) noexcept;
   FusedOperation& operator=(FusedOperation&& other) noexcept;

@@ -43,18 +43,43 @@ void copy_row(PackTable<T> packs, T* dense, Index modes) {
   });
 }
 
+/// Does the same between walls, where a pack holds twice as many modes as real numbers. Those of a
+/// sine lack their factor i.
+template <Real T>
+void copy_wall_row(PackTable<T> packs, T* dense, Index modes, bool is_sine, bool loading) {
+  constexpr Index kWidth = 2 * kLanes<T>;
+  for (Index first = 0; first < modes; first += kWidth) {
+    Pack<T>& pack = packs[first / kWidth * PointTile<T>::kRows];
+    if (loading) pack = {};
+    for (Index i = 0; i < std::min(kWidth, modes - first); ++i) {
+      T& value = (i < kLanes<T> ? pack.re : pack.im)[i % kLanes<T>];
+      T* const mode = dense + 2 * (first + i);
+      if (loading) {
+        value = is_sine ? -mode[1] : mode[0];
+      } else {
+        mode[0] = is_sine ? 0 : value;
+        mode[1] = is_sine ? -value : 0;
+      }
+    }
+  }
+}
+
 }  // namespace
 
 template <class T>
 CpuDenseSweeps<T>::CpuDenseSweeps(const Communicator& communicator, const Plan& plan, Order order,
-                                  Index batch)
-    : DenseSweeps<T>(plan, communicator.rank(), order), engine_(communicator, plan), batch_(batch) {
+                                  Index batch, const FieldParities& parities)
+    : DenseSweeps<T>(communicator, plan, order, parities),
+      engine_(communicator, plan),
+      batch_(batch) {
   const Decomposition& decomposition = plan.decomposition();
   engine_.communicator().together([&] {
-    for (Index x = 0; x < grid().points(0); ++x) {
-      point_places_.push_back(engine_.x_transformer(0).along_x().place_in_order(x) *
-                              PointTile<T>::kRows);
-      if (!grid().is_real()) point_places_.push_back(point_places_.back() + kLanes<T>);
+    const std::span<const Index> x_order = engine_.x_transformer(0).x_order();
+    const Index parts = grid().is_real() ? 1 : 2;
+    point_places_.resize(parts * x_order.size());
+    for (Index slot = 0; slot < std::ssize(x_order); ++slot) {
+      for (Index part = 0; part < parts; ++part)
+        point_places_[parts * x_order[slot] + part] = slot * PointTile<T>::kRows + part * kLanes<T>;
     }
     for (Index part = 0; part < 2 * decomposition.column_length(); ++part)
       column_places_.push_back(part * kLanes<T>);
@@ -62,6 +87,11 @@ CpuDenseSweeps<T>::CpuDenseSweeps(const Communicator& communicator, const Plan& 
       line_modes_.emplace_back(decomposition.blocks() * PointTile<T>::kRows);
     }
   });
+  if (grid().dimensions() > 1 || !grid().has_walls()) return;
+  // transform_lines() uses the parities of the last sweeps, so a line of zeros is sent each way.
+  std::vector<T> zeros(std::max(2 * this->held_modes().size(), distribution().points().size()));
+  copy_columns(zeros.data(), 1, true);
+  CpuDenseSweeps::load_points(zeros.data(), 1);
 }
 
 template <class T>
@@ -127,6 +157,11 @@ void CpuDenseSweeps<T>::copy_row_modes(const RowTile<T>& tile, const Rows& rows,
       }
       T* const dense =
           rows.at(f, batch ? y : grid().modes_before(1, y), grid().modes_before(2, tile.z));
+      if (grid().has_walls(0)) {
+        const bool is_sine = this->sent_to_points(1).parities[0].is_odd(0, 0);
+        copy_wall_row(packs, dense, grid().modes(0), is_sine, loading);
+        continue;
+      }
       loading ? copy_row<true>(packs, dense, grid().modes(0))
               : copy_row<false>(packs, dense, grid().modes(0));
     }
@@ -135,7 +170,7 @@ void CpuDenseSweeps<T>::copy_row_modes(const RowTile<T>& tile, const Rows& rows,
 
 template <class T>
 void CpuDenseSweeps<T>::copy_columns(T* modes, int fields, bool loading) {
-  const Rows rows = mode_rows(modes);
+  const Rows rows = rows_of(modes, this->held_modes(), 2);
   const auto lines_of = [&](Index column, int f, Pack<T>* packs) {
     const Box box =
         engine_.plan().decomposition().column_box(engine_.communicator().rank(), column);
@@ -145,7 +180,7 @@ void CpuDenseSweeps<T>::copy_columns(T* modes, int fields, bool loading) {
                          column_places_};
   };
   engine_.sweep_columns(
-      {loading ? FieldCounts{.to_points = fields} : FieldCounts{.to_modes = fields}},
+      {loading ? this->sent_to_points(fields) : FieldCounts{.to_modes = fields}},
       [&](const ColumnTile<T>& tile) {
         for (int f = 0; f < fields; ++f) {
           loading ? lines_to_lanes(lines_of(tile.column, f, tile.leaving.field(f)))
@@ -165,7 +200,7 @@ void CpuDenseSweeps<T>::copy_columns(T* modes, int fields, bool loading) {
 template <class T>
 void CpuDenseSweeps<T>::load_points(T* points, int fields) {
   const Rows rows = point_rows(points);
-  engine_.sweep_planes({{.to_modes = fields}},
+  engine_.sweep_planes({this->sent_to_modes(fields)},
                        [&](const RowTile<T>& tile) { copy_points(tile, rows, fields, true); });
 }
 
@@ -177,8 +212,8 @@ void CpuDenseSweeps<T>::store_points(T* points, int fields) {
 }
 
 template <class T>
-void CpuDenseSweeps<T>::store_modes(T* modes, int fields) {
-  if (!this->is_restored()) return copy_columns(modes, fields, false);
+void CpuDenseSweeps<T>::store_held_modes(T* modes, int fields) {
+  if (!this->restores_in_sweeps()) return copy_columns(modes, fields, false);
   const Index length = engine_.plan().decomposition().column_length();
   engine_.sweep_columns(
       {.field_counts = {fields, fields}, .only_move_to_points = true},
@@ -189,8 +224,8 @@ void CpuDenseSweeps<T>::store_modes(T* modes, int fields) {
 }
 
 template <class T>
-void CpuDenseSweeps<T>::load_modes(T* modes, int fields) {
-  if (!this->is_restored()) return copy_columns(modes, fields, true);
+void CpuDenseSweeps<T>::load_held_modes(T* modes, int fields) {
+  if (!this->restores_in_sweeps()) return copy_columns(modes, fields, true);
   const Rows rows = mode_rows(modes);
   engine_.sweep_planes({.field_counts = {.to_modes = fields}, .only_move_to_modes = true},
                        [&](const RowTile<T>& tile) { copy_row_modes(tile, rows, fields, true); });

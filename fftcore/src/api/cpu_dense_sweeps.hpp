@@ -9,19 +9,20 @@ namespace whorl::fft::detail {
 template <class T>
 class CpuDenseSweeps final : public DenseSweeps<T> {
  public:
-  CpuDenseSweeps(const Communicator& communicator, const Plan& plan, Order order, Index batch);
+  CpuDenseSweeps(const Communicator& communicator, const Plan& plan, Order order, Index batch,
+                 const FieldParities& parities);
 
   using DenseSweeps<T>::distribution;
   using DenseSweeps<T>::grid;
 
   void load_points(T* points, int fields) override;
-  void store_modes(T* modes, int fields) override;
-  void load_modes(T* modes, int fields) override;
   void store_points(T* points, int fields) override;
   /// This needs no sweeps, since the lines of the batch fill the SIMD lanes.
   void transform_lines(T* points, T* modes, bool forward) override;
 
  private:
+  void store_held_modes(T* modes, int fields) override;
+  void load_held_modes(T* modes, int fields) override;
   const Communicator& communicator() const override { return engine_.communicator(); }
   void sweep_planes(FieldCounts field_counts, const PointFunction<T>& function) override;
 

@@ -9,11 +9,10 @@ namespace whorl::fft::detail {
 template <class T>
 class GpuDenseSweeps final : public DenseSweeps<T> {
  public:
-  GpuDenseSweeps(const Communicator& communicator, const Plan& plan, Order order, Index batch);
+  GpuDenseSweeps(const Communicator& communicator, const Plan& plan, Order order, Index batch,
+                 const FieldParities& parities);
 
   void load_points(T* points, int fields) override;
-  void store_modes(T* modes, int fields) override;
-  void load_modes(T* modes, int fields) override;
   void store_points(T* points, int fields) override;
   /// Transforms the lines one at a time.
   void transform_lines(T* points, T* modes, bool forward) override;
@@ -21,6 +20,8 @@ class GpuDenseSweeps final : public DenseSweeps<T> {
  private:
   using Mode = std::complex<T>;
 
+  void store_held_modes(T* modes, int fields) override;
+  void load_held_modes(T* modes, int fields) override;
   const Communicator& communicator() const override { return pipeline_.communicator(); }
   void sweep_planes(FieldCounts field_counts, const PointFunction<T>& function) override;
 
@@ -28,12 +29,8 @@ class GpuDenseSweeps final : public DenseSweeps<T> {
   Index point_scalars() const;
   T* in_array(T* points, int field, const gpu::PlaneTile<T>& tile) const;
   Mode* in_array(T* modes, int field, const gpu::LineTile<T>& tile);
-  void reorder(const Portion& held, const Mode* from, const Portion& wanted, Mode* to,
-               int fields) const;
 
   gpu::DevicePipeline<T> pipeline_;
-  Portion transposed_;
-  std::vector<Mode> in_transit_;  ///< the modes in transposed order, for Order::restored
   Index batch_;
 };
 

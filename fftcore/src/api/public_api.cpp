@@ -92,6 +92,17 @@ FusedOperation<T>::FusedOperation(MPI_Comm communicator, const std::vector<Index
 }
 
 template <detail::Precision T>
+FusedOperation<T>::FusedOperation(MPI_Comm communicator, const std::vector<Index>& points,
+                                  const std::vector<FieldSeries>& inputs,
+                                  const std::vector<FieldSeries>& outputs, const Options& options)
+    : inputs_(static_cast<int>(inputs.size())), outputs_(static_cast<int>(outputs.size())) {
+  sweeps_ = detail::DenseSweeps<T>::create(communicator, points, Numbers::real,
+                                           fused_capacity(inputs_, outputs_, points, options),
+                                           options, 1, {inputs, outputs});
+  Distribution::operator=(sweeps_->distribution());
+}
+
+template <detail::Precision T>
 FusedOperation<T>::FusedOperation(FusedOperation&& other) noexcept = default;
 template <detail::Precision T>
 FusedOperation<T>& FusedOperation<T>::operator=(FusedOperation&& other) noexcept = default;

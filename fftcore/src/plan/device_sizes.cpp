@@ -39,14 +39,18 @@ void add_memory(const Plan& plan, const DeviceSizes& sizes, RankLoad& load) {
     return static_cast<double>(elements * sizes.element_bytes);
   };
 
-  Index tiles = (to_points + to_modes) * sizes.line_tile + (most + to_modes) * sizes.point_tile +
+  Index tiles = (to_points + to_modes) * sizes.padded_line_tile +
+                most * (sizes.padded_point_tile + sizes.wall_tile) + to_modes * sizes.point_tile +
                 sizes.staging +
                 work_area_factor(plan.grid()) * most *
                     std::max({sizes.line_tile, sizes.point_tile, sizes.place_tile}) +
                 caller_memory.scratch_fields * sizes.mode_tile;
   if (plan.grid().dimensions() == 3) tiles += to_points * sizes.place_tile;
-  tiles += sizes.shares_planes ? 2 * (to_points + to_modes) * (sizes.point_tile + sizes.place_tile)
-                               : to_points * sizes.point_tile;
+  tiles += sizes.shares_planes
+               ? 2 * (to_points + to_modes) * (sizes.padded_point_tile + sizes.place_tile)
+               : to_points * sizes.padded_point_tile;
+  for (int axis = 0; axis < 3; ++axis)
+    tiles += plan.grid().has_walls(axis) ? plan.grid().period(axis) : 0;  // the twiddle factors
   if (sizes.uses_slots) tiles += 2 * most * sizes.slot;
   if (plan.streams()) tiles += 2 * caller_memory.array_fields * sizes.mode_tile;
   const Index tables = sizes.line_pitch * Index{sizeof(Line)} +
@@ -109,6 +113,7 @@ std::array<Range, 2> x_places(const Decomposition& decomposition, int rank) {
   const Grid& grid = decomposition.grid();
   const Index n = grid.points(0);
   const Range x = grid.dimensions() == 3 ? decomposition.mode_box(rank)[0] : grid.all_modes()[0];
+  if (grid.has_walls(0)) return {x, Range{x.end, x.end}};
   const Index positives = grid.highest_mode(0) + 1;
   const Index pruned = n - grid.modes(0);
   const Range negative =
@@ -143,12 +148,19 @@ DeviceSizes::DeviceSizes(const Plan& plan, int rank) {
   mode_tile = plan.decomposition().column_length() * tiling.tile_lines();
   point_tile = nx * layers * rows;
   place_tile = places * layers * ny;
+  padded_line_tile = std::max(line_tile, mode_tile);
+  padded_point_tile =
+      folds_last_mode(grid, 0) ? point_tile : std::max(nx, grid.modes(0)) * layers * rows;
+  wall_tile = std::max({grid.has_walls(0) ? point_tile : 0,
+                        grid.dimensions() == 3 && grid.has_walls(1) ? place_tile : 0,
+                        grid.has_walls(grid.column_axis()) ? line_tile : 0});
   slot = std::max(line_tile, tiling.tile_planes() * group_lines);
-  staging = std::max(line_tile, point_tile);
+  staging = std::max(padded_line_tile, point_tile);
 
   const Index arriving =
       process_rows * std::max(planes * tiling.tile_lines(), tiling.tile_planes() * lines);
-  const Index across_rows = shares_planes ? std::max(point_tile, place_tile) * element_bytes : 0;
+  const Index across_rows =
+      shares_planes ? std::max(padded_point_tile, place_tile) * element_bytes : 0;
   transpose_bytes =
       shares_lines ? plan.capacity().most() * std::max(slot, arriving) * element_bytes : 0;
   to_rows_bytes = plan.capacity().to_points * across_rows;

@@ -10,8 +10,13 @@
 namespace whorl::fft::gpu {
 
 /// The places of a rank's x modes in the unpruned x line, as two ranges: kx >= 0, and kx < 0. On a
-/// real grid the second range holds the conjugates of the first.
+/// real grid the second range holds the conjugates of the first, and between walls it is empty.
 std::array<Range, 2> x_places(const Decomposition& decomposition, int rank);
+
+/// An axis of N points between walls may store N + 1 modes, of which only a sine uses the last.
+/// Along the axis that is contiguous in a layer, that mode is *folded* to place 0, which a sine
+/// leaves free. The arrays of the other axes have one more place.
+inline bool folds_last_mode(const Grid& grid, int axis) { return axis == grid.column_axis() - 1; }
 
 /// The bytes needed to list one tile's copies in a StagedExchange, for a group of this many ranks.
 inline Index list_bytes(int ranks) { return 2 * Index{sizeof(BlockCopy<double>)} * ranks; }
@@ -43,6 +48,10 @@ struct DeviceSizes {
   Index mode_tile;   ///< a tile of lines, at the retained modes only
   Index point_tile;  ///< [x][layer][this rank's rows]
   Index place_tile;  ///< [this rank's x places][layer][all rows]
+  // These are `line_tile` and `point_tile` on the side of the modes; see folds_last_mode().
+  Index padded_line_tile;
+  Index padded_point_tile;
+  Index wall_tile;  ///< the largest tile that is transformed between walls, or zero
   Index slot;
   Index staging;
 

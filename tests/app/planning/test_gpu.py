@@ -112,6 +112,41 @@ def test_every_output_is_the_cpus(doubled, ranks, settings, streamed):
     assert images[0][-1].read_bytes() == images[1][-1].read_bytes()
 
 
+@pytest.mark.parametrize(
+    ("walls", "ranks", "settings"),
+    [("z", 1, []), ("xy", 4, ["compute.process_grid=[2, 2]"]), ("xyz", 1, [])],
+)
+def test_a_flow_between_walls_is_the_cpus(doubled, walls, ranks, settings):
+    bases = ", ".join("sine_cosine" if axis in walls else "fourier" for axis in "xyz")
+    doubled.deck.write_text(f"""
+grid: {{points: [28, 18, 10], basis: [{bases}]}}
+physics:
+  model: navier_stokes
+  viscosity: 0.05
+  forcing: {{kind: ornstein_uhlenbeck}}
+  scalars: {{dye: {{diffusivity: 0.05}}}}
+boundaries: {{dye: {{{walls[-1]}: [1, no_flux]}}}}
+initial: {{velocity: {{kind: random}}, dye: "1 + sin(x) * sin(y/4) * sin(z/4)"}}
+time: {{scheme: rk2, cfl: 0.5, steps: 2}}
+output:
+  statistics: {{every_steps: 1}}
+  spectra: {{every_steps: 2}}
+  snapshots: {{every_steps: 2, fields: [velocity, pressure, dye], precision: double}}
+""")
+    doubled.run(out="cpu")
+    assert "for this deck's model" in doubled.run(GPU, *settings, ranks=ranks).stdout
+    for kind in ("spectra", "snapshots", "checkpoints"):
+        assert_close(doubled, kind, "out", "cpu")
+    for column in ("time", "energy", "injection", "dye_variance"):
+        assert doubled.column(column) == pytest.approx(doubled.column(column, "cpu"), abs=1e-11)
+
+
+def test_the_self_check_tries_the_transforms_between_walls(doubled):
+    failing = environment(SKIP="UnmixAliases")
+    error = doubled.run(GPU, "grid.basis=sine_cosine", code=1, env=failing).stderr
+    assert "one small step of a test flow differs" in error
+
+
 def test_a_typed_field_carries_particles_and_is_sampled_as_on_the_cpu(doubled):
     doubled.deck.write_text("""
 grid: {points: [24, 20]}

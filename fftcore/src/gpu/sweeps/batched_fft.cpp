@@ -9,7 +9,7 @@ BatchedFft::BatchedFft(Direction direction, int most_fields, const BatchFor& bat
     : direction_(direction), stream_(stream) {
   for (int fields = 1; fields <= most_fields; ++fields) {
     const FftBatch batch = batch_for(fields);
-    variants_.push_back({batch.length * batch.lines * element_bytes, std::nullopt});
+    variants_.push_back({batch, batch.length * batch.lines * element_bytes, std::nullopt});
     if (batch.length > 1 && batch.lines > 0)
       variants_.back().plan.emplace(batch, element_bytes == 8, stream);
   }

@@ -24,6 +24,9 @@ class BatchedFft {
   /// overwritten.
   void operator()(int fields, void* in, void* out) const;
 
+  Direction direction() const { return direction_; }
+  const FftBatch& batch(int fields) const { return variants_.at(fields - 1).batch; }
+
   /// Runs every plan and throws DeviceError if the input changes, since NVIDIA does not explicitly
   /// promise to preserve it. `all` is the array that contains `in`, and is left zeroed.
   void require_input_to_survive(const Rect& all, void* in, void* out) const;
@@ -32,6 +35,7 @@ class BatchedFft {
   friend class FftCollection;
 
   struct Variant {
+    FftBatch batch;
     Index bytes;
     std::optional<CufftPlan> plan;  ///< empty if the transform is only a copy
   };

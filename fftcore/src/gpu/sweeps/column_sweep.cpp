@@ -31,8 +31,10 @@ template <Real T>
 ColumnSweep<T>::ColumnSweep(SweepContext<T>& context)
     : context_(context),
       width_(context.tiling.tile_lines()),
-      arriving_(context.streams.compute, context.plan.capacity().to_modes, context.sizes.line_tile),
-      leaving_(context.streams.compute, context.plan.capacity().to_points, context.sizes.line_tile),
+      arriving_(context.streams.compute, context.plan.capacity().to_modes,
+                context.sizes.padded_line_tile),
+      leaving_(context.streams.compute, context.plan.capacity().to_points,
+               context.sizes.padded_line_tile),
       to_modes_(add_column_fft(context, Direction::to_modes, context.plan.capacity().to_modes)),
       to_points_(add_column_fft(context, Direction::to_points, context.plan.capacity().to_points)) {
 }
@@ -70,10 +72,11 @@ void ColumnSweep<T>::compute(Index tile, FieldCounts field_counts, const LineFun
                                    on_device(store).in_slot(tile).rect(0));
     context_.upload(held, slot(tile), field_counts.to_modes, sizes.length, lines.size());
   }
+  const int axis = context_.plan.grid().column_axis();
   const Index fft_bytes = 2 * sizes.line_tile * sizes.element_bytes;
   context_.profile.time("column transforms", field_counts.to_modes * fft_bytes, [&] {
-    to_modes_(field_counts.to_modes, (context_.plan.streams() ? slot(tile) : held).first,
-              arriving_.field(0));
+    context_.axis_ffts.run(to_modes_, axis, width_, field_counts.to_modes,
+                           (context_.plan.streams() ? slot(tile) : held).first, arriving_.field(0));
   });
 
   Index touched = field_counts.to_modes + field_counts.to_points;
@@ -87,8 +90,8 @@ void ColumnSweep<T>::compute(Index tile, FieldCounts field_counts, const LineFun
   });
 
   context_.profile.time("column transforms", field_counts.to_points * fft_bytes, [&] {
-    to_points_(field_counts.to_points, leaving_.field(0),
-               (sizes.uses_slots ? slot(tile) : held).first);
+    context_.axis_ffts.run(to_points_, axis, width_, field_counts.to_points, leaving_.field(0),
+                           (sizes.uses_slots ? slot(tile) : held).first);
   });
 }
 

@@ -29,7 +29,7 @@ class ColumnSweep {
   SweepContext<T>& context_;
   Index width_;
   ComplexBuffer<T> arriving_;
-  ComplexBuffer<T> leaving_;  ///< the rows of the pruned modes always stay zero
+  ComplexBuffer<T> leaving_;  ///< on a periodic axis, the rows of the pruned modes stay zero
   const BatchedFft& to_modes_;
   const BatchedFft& to_points_;
 };

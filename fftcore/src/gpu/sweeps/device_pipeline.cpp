@@ -32,6 +32,7 @@ struct DevicePipeline<T>::Parts {
     if (field_counts.*produced > plan.capacity().*produced)
       throw std::logic_error("a sweep produced more fields than the pipeline has room for");
     if (field_counts.*produced == 0) return;
+    context->parities.begin_sweep(plan.grid(), field_counts, produced == &FieldCounts::to_points);
     held = {};
     held.*produced = field_counts.*produced;
   }

@@ -135,7 +135,8 @@ void sweep_columns_on_host(DevicePipeline<T>& pipeline, FieldCounts field_counts
         function({*number, thread, column, column.from_field(field_counts.to_modes)});
     }
   });
-  pipeline.sweep_columns({.to_points = field_counts.to_points}, [&](const LineTile<T>& tile) {
+  const FieldCounts leaving{.to_points = field_counts.to_points, .parities = field_counts.parities};
+  pipeline.sweep_columns(leaving, [&](const LineTile<T>& tile) {
     for (int f = 0; f < field_counts.to_points; ++f) {
       std::ranges::fill(dense, T{0});
       for_each_on_lines(plan.grid(), pipeline.lines_of(tile), *array, field_counts.to_modes + f,

@@ -1,5 +1,7 @@
 #include "fftcore/src/gpu/sweeps/layers.hpp"
 
+#include <numbers>
+
 #include "fftcore/src/gpu/runtime/launch.hpp"
 
 namespace whorl::fft::gpu {
@@ -10,32 +12,53 @@ struct Axis {
   Index points = 1;
   Index modes = 1;
   Index highest = 0;
+  Range used{0, 1};
+  bool has_walls = false;
+  bool folds = false;  ///< see folds_last_mode()
 
-  static Axis of(const Grid& grid, int axis) {
+  static Axis of(const Grid& grid, int axis, Parity parity) {
     if (axis == grid.column_axis()) return {};
-    return {grid.points(axis), grid.modes(axis), grid.highest_mode(axis)};
+    return {grid.points(axis),       grid.modes(axis),
+            grid.highest_mode(axis), grid.used_modes(axis, parity),
+            grid.has_walls(axis),    folds_last_mode(grid, axis)};
   }
 
+  WHORL_KERNEL bool uses(Index stored) const { return used.begin <= stored && stored < used.end; }
   WHORL_KERNEL Index place(Index stored) const {
+    if (folds && stored == points) return 0;
     return stored <= highest ? stored : stored + points - modes;
   }
   /// The place must not be pruned. The opposite of a stored mode never is.
   WHORL_KERNEL Index stored(Index place) const {
     return place <= highest ? place : place - points + modes;
   }
-  WHORL_KERNEL Index opposite(Index place) const { return place == 0 ? 0 : points - place; }
+  WHORL_KERNEL Index opposite(Index place) const {
+    return place == 0 || has_walls ? place : points - place;
+  }
 };
 
-/// The arguments that Spread and Collect share.
+/// Returns i^turns times the number, for `turns` from 0 to 3.
+template <Real T>
+WHORL_KERNEL DeviceComplex<T> quarter_turned(DeviceComplex<T> a, int turns) {
+  if (turns >= 2) a = {-a.re, -a.im};
+  return turns % 2 == 1 ? DeviceComplex<T>{-a.im, a.re} : a;
+}
+
+/// The arguments that Spread and Collect share, for fields of one parity.
 template <Real T>
 struct Pairing {
-  Pairing(const Grid& grid, const PlaneModes<T>& its_planes, const LayerStrides& its_strides)
-      : x(Axis::of(grid, 0)),
-        y(Axis::of(grid, 1)),
+  Pairing(const Grid& grid, Parity parity, const PlaneModes<T>& its_planes,
+          const LayerStrides& its_strides)
+      : x(Axis::of(grid, 0, parity)),
+        y(Axis::of(grid, 1, parity)),
         real(grid.is_real()),
+        y_is_half(grid.half_axis() == 1),
+        sines(parity.sines()),
         width(its_planes.lines.x.size()),
         planes(its_planes),
         strides(its_strides) {}
+
+  Index threads() const { return y.modes * width * strides.count; }
 
   WHORL_KERNEL Index in_layers(Index x_place, Index layer, Index y_place) const {
     const Index shift = 2 * x_place > x.points ? strides.negative_shift : strides.positive_shift;
@@ -45,6 +68,8 @@ struct Pairing {
   Axis x;
   Axis y;
   bool real;
+  bool y_is_half;
+  int sines;
   Index width;  ///< the number of stored x modes in `planes`
   PlaneModes<T> planes;
   LayerStrides strides;
@@ -61,7 +86,8 @@ struct Spread : Pairing<T> {
     return line < 0 ? nullptr : from.matrix.at(plane < from.planes ? plane : from.planes - 1, line);
   }
   WHORL_KERNEL DeviceComplex<T> load(const DeviceComplex<T>* mode, Index field) const {
-    return mode == nullptr ? DeviceComplex<T>{} : mode[field * this->planes.matrix.stride];
+    if (mode == nullptr) return {};
+    return quarter_turned(mode[field * this->planes.matrix.stride], this->sines);
   }
 
   WHORL_KERNEL void operator()(Index i) const {
@@ -71,6 +97,7 @@ struct Spread : Pairing<T> {
     const Index y_index = i % this->y.modes;
     const Index x_index = lines.x.begin + i / this->y.modes % this->width;
     const Index layer = i / this->y.modes / this->width;
+    if (!this->x.uses(x_index) || !this->y.uses(y_index)) return;
     const Index kx = this->x.place(x_index);
     const Index ky = this->y.place(y_index);
     const int line = lines.at(x_index, y_index);
@@ -84,19 +111,20 @@ struct Spread : Pairing<T> {
     const DeviceComplex<T>* const second = find(line, 2 * layer + 1);
     const Index minus_kx = this->x.opposite(kx);
     const Index minus_ky = this->y.opposite(ky);
-    if (minus_kx != kx) {
+    if (minus_kx != kx || (this->y_is_half && minus_ky != ky)) {
+      const T gain = this->y_is_half ? std::numbers::sqrt2_v<T> / 2 : 1;
       DeviceComplex<T>* const opposite = out + this->in_layers(minus_kx, layer, minus_ky);
       for (Index f = 0; f < fields; ++f) {
         const DeviceComplex<T> a = load(first, f);
         const DeviceComplex<T> b = load(second, f);
-        here[f * step] = {a.re - b.im, a.im + b.re};
-        opposite[f * step] = {a.re + b.im, b.re - a.im};
+        here[f * step] = {gain * (a.re - b.im), gain * (a.im + b.re)};
+        opposite[f * step] = {gain * (a.re + b.im), gain * (b.re - a.im)};
       }
       return;
     }
-    // At this kx the mode's conjugate is stored too. Any difference between the two would leak from
-    // one plane into the other, so their mean is used.
-    const int mirror = lines.at(x_index, this->y.stored(minus_ky));
+    // Here the mode's conjugate is stored too, or is the mode itself. Any difference between the
+    // two would leak from one plane into the other, so their mean is used.
+    const int mirror = minus_ky == ky ? line : lines.at(x_index, this->y.stored(minus_ky));
     for (Index f = 0; f < fields; ++f) {
       const DeviceComplex<T> a = load(first, f);
       const DeviceComplex<T> b = load(second, f);
@@ -126,45 +154,68 @@ struct Collect : Pairing<T> {
     const Index here = this->in_layers(kx, layer, ky);
     const Index opposite = this->in_layers(this->x.opposite(kx), layer, this->y.opposite(ky));
     DeviceComplex<T>* const first = to.matrix.at(plane, line);
-    const T half = scale / 2;
+    const bool is_used = this->x.uses(x_index) && this->y.uses(y_index);
+    const bool has_gain = this->y_is_half && this->y.opposite(ky) != ky;
+    const T half = (has_gain ? std::numbers::sqrt2_v<T> : 1) * scale / 2;
+    const int turns = (4 - this->sines) % 4;
     for (Index f = 0; f < this->strides.fields; ++f) {
       DeviceComplex<T>* const out = first + f * to.matrix.stride;
-      const DeviceComplex<T> p = in[here + f * this->strides.field_step];
+      const DeviceComplex<T> p =
+          is_used ? in[here + f * this->strides.field_step] : DeviceComplex<T>{};
       if (!this->real) {
         *out = {scale * p.re, scale * p.im};
         continue;
       }
-      const DeviceComplex<T> m = in[opposite + f * this->strides.field_step];
-      *out = {half * (p.re + m.re), half * (p.im - m.im)};
+      const DeviceComplex<T> m =
+          is_used ? in[opposite + f * this->strides.field_step] : DeviceComplex<T>{};
+      *out = quarter_turned<T>({half * (p.re + m.re), half * (p.im - m.im)}, turns);
       if (plane + 1 < to.planes)
-        out[to.matrix.pitch] = {half * (p.im + m.im), half * (m.re - p.re)};
+        out[to.matrix.pitch] =
+            quarter_turned<T>({half * (p.im + m.im), half * (m.re - p.re)}, turns);
     }
   }
 };
 
+/// Calls `visit(pairing, offset in the layers)` once for all fields on a periodic grid, and
+/// otherwise once for each field.
+template <Real T, class Visit>
+void for_each_pairing(const Grid& grid, std::span<const Parity> parities, PlaneModes<T> planes,
+                      LayerStrides strides, const Visit& visit) {
+  const Index fields = strides.fields;
+  if (grid.has_walls()) strides.fields = 1;
+  for (Index f = 0; f < fields; f += strides.fields) {
+    visit(Pairing<T>(grid, grid.has_walls() ? parities[f] : Parity{}, planes, strides),
+          f * strides.field_step);
+    planes.matrix.first = planes.matrix.field(strides.fields);
+  }
+}
+
 }  // namespace
 
 template <Real T>
-void spread(const Stream& stream, const Grid& grid, const PlaneModes<T>& from,
-            const LayerStrides& strides, DeviceComplex<T>* to) {
-  const Spread<T> kernel{{grid, from, strides}, to};
-  if (strides.fields > 0) launch(stream, kernel.y.modes * kernel.width * strides.count, kernel);
+void spread(const Stream& stream, const Grid& grid, std::span<const Parity> parities,
+            const PlaneModes<T>& from, const LayerStrides& strides, DeviceComplex<T>* to) {
+  for_each_pairing(grid, parities, from, strides, [&](const Pairing<T>& pairing, Index offset) {
+    launch(stream, pairing.threads(), Spread<T>{pairing, to + offset});
+  });
 }
 
 template <Real T>
-void collect(const Stream& stream, const Grid& grid, const DeviceComplex<T>* from,
-             const LayerStrides& strides, const PlaneModes<T>& to) {
-  const Collect<T> kernel{{grid, to, strides}, from, static_cast<T>(1 / grid.total_points())};
-  if (strides.fields > 0) launch(stream, kernel.y.modes * kernel.width * strides.count, kernel);
+void collect(const Stream& stream, const Grid& grid, std::span<const Parity> parities,
+             const DeviceComplex<T>* from, const LayerStrides& strides, const PlaneModes<T>& to) {
+  const auto scale = static_cast<T>(1 / grid.total_points());
+  for_each_pairing(grid, parities, to, strides, [&](const Pairing<T>& pairing, Index offset) {
+    launch(stream, pairing.threads(), Collect<T>{pairing, from + offset, scale});
+  });
 }
 
-template void spread(const Stream&, const Grid&, const PlaneModes<float>&, const LayerStrides&,
-                     DeviceComplex<float>*);
-template void spread(const Stream&, const Grid&, const PlaneModes<double>&, const LayerStrides&,
-                     DeviceComplex<double>*);
-template void collect(const Stream&, const Grid&, const DeviceComplex<float>*, const LayerStrides&,
-                      const PlaneModes<float>&);
-template void collect(const Stream&, const Grid&, const DeviceComplex<double>*, const LayerStrides&,
-                      const PlaneModes<double>&);
+template void spread(const Stream&, const Grid&, std::span<const Parity>, const PlaneModes<float>&,
+                     const LayerStrides&, DeviceComplex<float>*);
+template void spread(const Stream&, const Grid&, std::span<const Parity>, const PlaneModes<double>&,
+                     const LayerStrides&, DeviceComplex<double>*);
+template void collect(const Stream&, const Grid&, std::span<const Parity>,
+                      const DeviceComplex<float>*, const LayerStrides&, const PlaneModes<float>&);
+template void collect(const Stream&, const Grid&, std::span<const Parity>,
+                      const DeviceComplex<double>*, const LayerStrides&, const PlaneModes<double>&);
 
 }  // namespace whorl::fft::gpu

@@ -2,7 +2,8 @@
 // that cuFFT transforms.
 //
 // Two real planes a and b share the layer a + ib. Its modes at -kx are made from the conjugates of
-// the stored ones, so that one complex transform does the work of two real ones.
+// the stored ones, so that one complex transform does the work of two real ones. Along an axis
+// with walls, a mode is its own opposite.
 #pragma once
 
 #include "fftcore/src/gpu/sweeps/sweep_context.hpp"
@@ -32,14 +33,15 @@ struct PlaneModes {
 };
 
 /// Pairs the planes of `from` into layers, and writes each mode to its place. Pruned places are not
-/// written. A short tile repeats its last plane.
+/// written. A short tile repeats its last plane. On a grid with walls, each field has a parity, and
+/// is multiplied by i for each of its Parity::sines().
 template <Real T>
-void spread(const Stream& stream, const Grid& grid, const PlaneModes<T>& from,
-            const LayerStrides& strides, DeviceComplex<T>* to);
+void spread(const Stream& stream, const Grid& grid, std::span<const Parity> parities,
+            const PlaneModes<T>& from, const LayerStrides& strides, DeviceComplex<T>* to);
 
 /// Undoes spread(), and divides by the number of grid points.
 template <Real T>
-void collect(const Stream& stream, const Grid& grid, const DeviceComplex<T>* from,
-             const LayerStrides& strides, const PlaneModes<T>& to);
+void collect(const Stream& stream, const Grid& grid, std::span<const Parity> parities,
+             const DeviceComplex<T>* from, const LayerStrides& strides, const PlaneModes<T>& to);
 
 }  // namespace whorl::fft::gpu

@@ -79,8 +79,8 @@ DeviceComplex<T>* PlaneFfts<T>::start_of(int half, const LayerStrides& strides,
 
 template <Real T>
 void PlaneFfts<T>::clear_pruned(int fields, DeviceComplex<T>* places) const {
-  if (!has_y_) return;
   const Grid& grid = context_.plan.grid();
+  if (!has_y_ || grid.has_walls(0)) return;
   const Index positives = grid.highest_mode(0) + 1;
   const Index pruned = sizes_.nx - (grid.is_real() ? 2 * positives - 1 : grid.modes(0));
   const Index x_step = fields * sizes_.layers * sizes_.rows;
@@ -93,29 +93,32 @@ template <Real T>
 void PlaneFfts<T>::to_rows(int fields, const PlaneModes<T>& from, DeviceComplex<T>* rows) const {
   const LayerStrides padded = has_y_ ? own_places(fields) : in_rows(fields);
   context_.profile.time("spread", bytes(fields, 2 * from.planes * sizes_.group_lines), [&] {
-    spread(context_.streams.compute, context_.plan.grid(), from, padded,
-           has_y_ ? padded_rows_.field(0) : rows);
+    spread(context_.streams.compute, context_.plan.grid(), context_.parities.to_points, from,
+           padded, has_y_ ? padded_rows_.field(0) : rows);
   });
   if (!has_y_) return;
   context_.profile.time("y transforms", bytes(fields, 2 * sizes_.place_tile), [&] {
     for (int half = 0; half < 2; ++half) {
-      (*y_to_points_[half])(fields, start_of(half, padded, padded_rows_.field(0)),
-                            start_of(half, in_rows(fields), rows));
+      context_.axis_ffts.run(*y_to_points_[half], 1, sizes_.layers, fields,
+                             start_of(half, padded, padded_rows_.field(0)),
+                             start_of(half, in_rows(fields), rows));
     }
   });
 }
 
 template <Real T>
 void PlaneFfts<T>::to_points(int fields, DeviceComplex<T>* places, DeviceComplex<T>* points) const {
-  context_.profile.time("x transforms", bytes(fields, 2 * sizes_.point_tile),
-                        [&] { x_to_points_(fields, places, points); });
+  context_.profile.time("x transforms", bytes(fields, 2 * sizes_.point_tile), [&] {
+    context_.axis_ffts.run(x_to_points_, 0, sizes_.layers * sizes_.rows, fields, places, points);
+  });
 }
 
 template <Real T>
 void PlaneFfts<T>::from_points(int fields, DeviceComplex<T>* points,
                                DeviceComplex<T>* places) const {
-  context_.profile.time("x transforms", bytes(fields, 2 * sizes_.point_tile),
-                        [&] { x_to_modes_(fields, points, places); });
+  context_.profile.time("x transforms", bytes(fields, 2 * sizes_.point_tile), [&] {
+    context_.axis_ffts.run(x_to_modes_, 0, sizes_.layers * sizes_.rows, fields, points, places);
+  });
 }
 
 template <Real T>
@@ -123,12 +126,15 @@ void PlaneFfts<T>::from_rows(int fields, DeviceComplex<T>* rows, const PlaneMode
   const LayerStrides strides = in_rows(fields);
   if (has_y_) {
     context_.profile.time("y transforms", bytes(fields, 2 * sizes_.place_tile), [&] {
-      for (int half = 0; half < 2; ++half)
-        (*y_to_modes_[half])(fields, start_of(half, strides, rows), start_of(half, strides, rows));
+      for (int half = 0; half < 2; ++half) {
+        DeviceComplex<T>* const first = start_of(half, strides, rows);
+        context_.axis_ffts.run(*y_to_modes_[half], 1, sizes_.layers, fields, first, first);
+      }
     });
   }
   context_.profile.time("collect", bytes(fields, 2 * to.planes * sizes_.group_lines), [&] {
-    collect(context_.streams.compute, context_.plan.grid(), rows, strides, to);
+    collect(context_.streams.compute, context_.plan.grid(), context_.parities.to_modes, rows,
+            strides, to);
   });
 }
 

@@ -25,7 +25,7 @@ class PlaneFfts {
 
   /// Spreads the modes into layers and transforms them along y.
   void to_rows(int fields, const PlaneModes<T>& from, DeviceComplex<T>* rows) const;
-  /// Transforms along x to points. The pruned places must be zero, and stay so.
+  /// Transforms along x to points. If x is periodic, the pruned places must be zero, and stay so.
   void to_points(int fields, DeviceComplex<T>* places, DeviceComplex<T>* points) const;
   void from_points(int fields, DeviceComplex<T>* points, DeviceComplex<T>* places) const;
   /// Transforms along y in place, which overwrites `rows`, and collects the retained modes.
@@ -50,7 +50,7 @@ class PlaneFfts {
   const DeviceSizes& sizes_;
   bool has_y_;
   std::array<Range, 2> places_;
-  /// The input of the y transforms; its pruned y places always stay zero.
+  /// The input of the y transforms; if y is periodic, its pruned places always stay zero.
   ComplexBuffer<T> padded_rows_;
   std::array<const BatchedFft*, 2> y_to_points_;
   std::array<const BatchedFft*, 2> y_to_modes_;

@@ -8,7 +8,7 @@ PlaneSweep<T>::PencilTranspose::PencilTranspose(SweepContext<T>& context, int fi
   for (ComplexBuffer<T>& buffer : all_rows)
     buffer = {context.streams.compute, fields, context.sizes.place_tile};
   for (ComplexBuffer<T>& buffer : all_places)
-    buffer = {context.streams.compute, fields, context.sizes.point_tile};
+    buffer = {context.streams.compute, fields, context.sizes.padded_point_tile};
 }
 
 template <Real T>
@@ -16,10 +16,10 @@ PlaneSweep<T>::PlaneSweep(SweepContext<T>& context)
     : context_(context),
       sizes_(context.sizes),
       ffts_(context),
-      inputs_(context.streams.compute, context.plan.capacity().most(), sizes_.point_tile),
+      inputs_(context.streams.compute, context.plan.capacity().most(), sizes_.padded_point_tile),
       outputs_(context.streams.compute, context.plan.capacity().to_modes, sizes_.point_tile),
       padded_(context.streams.compute, sizes_.shares_planes ? 0 : context.plan.capacity().to_points,
-              sizes_.point_tile) {
+              sizes_.padded_point_tile) {
   if (!sizes_.shares_planes) return;
   to_points_.emplace(context, context.plan.capacity().to_points, sizes_.to_rows_bytes);
   to_modes_.emplace(context, context.plan.capacity().to_modes, sizes_.from_rows_bytes);

@@ -7,7 +7,7 @@
 
 #include "fftcore/src/gpu/exchange/staged_exchange.hpp"
 #include "fftcore/src/gpu/runtime/matrix.hpp"
-#include "fftcore/src/gpu/sweeps/batched_fft.hpp"
+#include "fftcore/src/gpu/sweeps/axis_ffts.hpp"
 #include "fftcore/src/gpu/sweeps/device_pipeline.hpp"
 #include "fftcore/src/gpu/sweeps/profile.hpp"
 #include "fftcore/src/plan/device_sizes.hpp"
@@ -75,6 +75,8 @@ struct SweepContext {
   Streams streams;
   Profile profile;
   FftCollection ffts;
+  FieldParities parities;
+  AxisFfts<T> axis_ffts;
   LineTable own_lines;
   LineTable group_lines;
   std::vector<Line> lines;
