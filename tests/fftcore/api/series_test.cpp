@@ -135,18 +135,23 @@ void check_walled_transform(unsigned seed) {
   }
   std::vector<std::complex<T>> modes(batch * my_modes.size(), std::complex<T>(NAN));
   transform.forward(points, modes);
-  std::ranges::fill(points, NAN);
-  transform.backward(modes, points);
 
   test::Worst worst;
   for (Index f = 0; f < batch; ++f) {
     const WholeField spectrum = c.sum(transform, c.options.series, fields[f], true);
     my_modes.for_each([&](Index at, test::Triple i) {
-      worst.add(std::abs(Coefficient(modes[f * my_modes.size() + at]) -
-                         spectrum[WalledCase::offset(c.all_modes, i)]));
+      std::complex<T>& mode = modes[f * my_modes.size() + at];
+      const Coefficient expected = spectrum[WalledCase::offset(c.all_modes, i)];
+      worst.add(std::abs(Coefficient(mode) - expected));
+      // The series lacks this mode, so the way back must ignore it.
+      if (std::abs(expected) < 1e-13) mode = {0.125, 0.25};
     });
     if (c.options.truncation != Truncation::none)
       fields[f] = c.sum(transform, c.options.series, spectrum, false);
+  }
+  std::ranges::fill(points, NAN);
+  transform.backward(modes, points);
+  for (Index f = 0; f < batch; ++f) {
     my_points.for_each([&](Index at, test::Triple i) {
       worst.add(points[f * my_points.size() + at] -
                 fields[f][WalledCase::offset(c.all_points, i)].real());
