@@ -88,8 +88,10 @@ AnalysisRequest read_spectra(const Settings& settings, solvers::Model& model) {
   for (const std::string& name : distinct_entries(settings, block + ".fields"))
     solvers::add_output_spectrum(settings, block + ".fields", name, model);
   const solvers::Diagnostics& diagnostics = model.diagnostics;
+  const bool has_helicity =
+      diagnostics.flow_means && model.domain.dimensions() == 3 && !model.domain.grid.has_walls();
   const std::size_t arrays = 1 + 3 * diagnostics.spectra.size() + diagnostics.field_spectra.size() +
-                             (diagnostics.flow_means && model.domain.dimensions() == 3 ? 1 : 0);
+                             (has_helicity ? 1 : 0);
   return {"spectra",
           {settings, block},
           shells * (axis ? 3 : 1) * static_cast<double>(arrays),
@@ -114,17 +116,33 @@ AnalysisRequest read_pdfs(const Settings& settings, solvers::Model& model) {
 AnalysisRequest read_structure_functions(Settings& settings, const solvers::Model& model) {
   const std::string block = "output.structure_functions";
   const std::string key = block + ".axes";
+  const fft::Grid& grid = model.domain.grid;
   if (!settings.has(key)) {
     options::Setting all{key, {}, true};
     for (int axis = 0; axis < 3; ++axis) {
-      if (model.domain.grid.points(axis) > 1) all.values.emplace_back(std::string(1, "xyz"[axis]));
+      if (grid.points(axis) > 1 && !grid.has_walls(axis))
+        all.values.emplace_back(std::string(1, "xyz"[axis]));
+    }
+    if (all.values.empty() && grid.has_walls()) {
+      settings.fail(
+          block,
+          fmt::format(
+              "'{0}' needs a periodic axis, and 'grid.basis' gives this box none; remove '{0}'",
+              block));
     }
     if (all.values.empty()) settings.fail(block, "a single point has no structure functions");
     settings.set(all);
   }
   const std::set<int> axes = read_axes(settings, key, model.domain);
   double separations = 0;
-  for (const int axis : axes) separations += 2 * std::log2(model.domain.grid.points(axis));
+  for (const int axis : axes) {
+    if (grid.has_walls(axis)) {
+      settings.fail(key, fmt::format("'{}' cannot have {}, since increments would cross its walls; "
+                                     "list only periodic axes",
+                                     key, "xyz"[axis]));
+    }
+    separations += 2 * std::log2(grid.points(axis));
+  }
   return {"structure_functions",
           {settings, block},
           separations * solvers::Moments::kHighestOrder * 2 * model.equations.components,

@@ -144,12 +144,14 @@ OptionTable analysis_options() {
                              "Writes the moments of orders 1 to 6 of each field's increments f(x + "
                              "r) - f(x) to HDF5 files in structure_functions/." +
                                  kFirstAndLast));
-  table.push_back({.key = "output.structure_functions.axes",
-                   .type = Type::word,
-                   .list = {1, 3, true},
-                   .words = axes,
-                   .help = "The axis, or a list of axes, along which the structure functions take "
-                           "their separations r. By default, all axes of the grid."});
+  table.push_back(
+      {.key = "output.structure_functions.axes",
+       .type = Type::word,
+       .list = {1, 3, true},
+       .words = axes,
+       .help =
+           "The axis, or a list of axes, along which the structure functions take "
+           "their separations r. They must be periodic. By default, all such axes of the grid."});
   return table;
 }
 

@@ -33,12 +33,19 @@ fft::Range read_side(const Settings& settings, const solvers::Domain& domain, in
                                    domain.describe_side(axis)));
   }
   const double cell = domain.spacing(axis);
+  // An end that lies between a wall and the nearest point stands for that point.
+  const auto from_first_point = [&](double end) {
+    return domain.grid.has_walls(axis) ? std::clamp(end - cell / 2, 0.0, side - cell) : end;
+  };
   const fft::Range range{
-      std::max<Index>(0, static_cast<Index>(std::ceil((low - slack(ends[0])) / cell))),
-      std::min(points, static_cast<Index>((high + slack(ends[1])) / cell) + 1)};
+      std::max<Index>(
+          0, static_cast<Index>(std::ceil((from_first_point(low) - slack(ends[0])) / cell))),
+      std::min(points, static_cast<Index>((from_first_point(high) + slack(ends[1])) / cell) + 1)};
   if (range.end <= range.begin) {
-    settings.fail(key, fmt::format("'{}' holds no grid point; the points are {:g} apart", key,
-                                   domain.spacing(axis)));
+    const std::string first = domain.describe_coordinate(axis, domain.coordinate(axis, 0));
+    settings.fail(key,
+                  fmt::format("'{}' holds no grid point; the points are {:g} apart{}", key, cell,
+                              domain.grid.has_walls(axis) ? ", from " + first + " on" : ""));
   }
   return range;
 }
@@ -94,7 +101,10 @@ void read_plane(Settings& settings, const std::string& block, const solvers::Dom
                                    domain.describe_coordinate(image.normal, position)));
   }
   const Index points = domain.grid.points(image.normal);
-  image.plane = std::llround(offset.value_or(0) / side * static_cast<double>(points)) % points;
+  const double cells = offset.value_or(0) / side * static_cast<double>(points);
+  image.plane = domain.grid.has_walls(image.normal)
+                    ? std::min(static_cast<Index>(cells), points - 1)
+                    : std::llround(cells) % points;
 }
 
 }  // namespace whorl::app

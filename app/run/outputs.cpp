@@ -16,6 +16,7 @@ double offset_in_the_box(const io::GridLayout& layout, const solvers::ParticleTa
                          Index id, int axis) {
   const double side = layout.length[axis];
   const double travelled = table.row(id)[solvers::ParticleTable::kPosition + axis];
+  if (layout.grid.has_walls(axis)) return travelled;
   return travelled - side * std::floor(travelled / side);
 }
 

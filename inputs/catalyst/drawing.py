@@ -23,8 +23,14 @@ def simulation(*fields: str) -> Any:
     return grid
 
 
+def corner(grid: Any) -> list[float]:
+    """The whole grid's first point, which between walls lies half a cell inside the box."""
+    return [-largest_on_any_rank(-end) for end in grid.GetDataInformation().GetBounds()[::2]]
+
+
 def sides(grid: Any) -> list[float]:
-    return [largest_on_any_rank(end) for end in grid.GetDataInformation().GetBounds()[1::2]]
+    ends = grid.GetDataInformation().GetBounds()[1::2]
+    return [largest_on_any_rank(end) - start for start, end in zip(corner(grid), ends)]
 
 
 def peak(source: Any, field: str, time: float) -> float:

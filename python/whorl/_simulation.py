@@ -108,7 +108,10 @@ class Simulation(Distributed):
 
     @property
     def coordinates(self) -> dict[str, npt.NDArray[np.float64]]:
-        """The coordinates of this rank's points along each axis, by its name."""
+        """The coordinates of this rank's points along each axis, by its name.
+
+        Between walls they are the centres of equal cells, so that none lies on a wall.
+        """
         return {name: values.copy() for name, values in self._coordinates.items()}
 
     def grid(self) -> tuple[npt.NDArray[np.float64], ...]:

@@ -240,3 +240,30 @@ def test_it_cannot_be_used_once_closed_and_cannot_be_copied():
     with pytest.raises(whorl.InputError, match="closed"):
         simulation.step()
     assert_array_equal(values, 2)
+
+
+@pytest.mark.parametrize("along_x", ["fourier", "sine_cosine"])
+def test_fields_between_walls_are_whole_values_at_the_centres_of_the_cells(along_x):
+    grid = {"points": [12, 8], "length": [2, 1], "origin": [0, 3]}
+    simulation = whorl.Simulation(
+        {
+            "grid": {**grid, "basis": [along_x, "sine_cosine"]},
+            "physics": {"model": "diffusion", "scalars": {"T": {"diffusivity": 0.1}}},
+            "boundaries": {"T": {"y": [1, {"gradient": 2}]}},
+            "initial": {},
+            "time": {"dt": 0.1},
+        }
+    )
+    x, y = simulation.grid()
+    assert_allclose(x[0], (np.arange(12) + 0.5 * (along_x != "fourier")) / 6)
+    assert_allclose(y[:, 0], 3 + (np.arange(8) + 0.5) / 8)
+    steady, wave = 1 + 2 * (y - 3), np.cos(np.pi * x) * np.sin(1.5 * np.pi * (y - 3))
+    simulation.set("T", xr.DataArray(steady + wave, simulation.coordinates, ("y", "x")).T)
+    assert_allclose(simulation.get("T"), steady + wave, atol=1e-13)
+    simulation.advance_to(0.3)
+    exact = steady + wave * np.exp(-0.03 * 3.25 * np.pi**2)
+    assert_allclose(simulation.get("T"), exact, atol=1e-13)
+    assert_allclose(simulation.evaluate("T^2"), exact**2, atol=1e-12)
+    with pytest.raises(whorl.InputError, match="too large"):
+        simulation.set("T", 1e300 * wave)
+    assert_allclose(simulation.get("T"), exact, atol=1e-13)

@@ -2,7 +2,8 @@
 //
 // The layout of a field is an array of doubles [z][y][x][component], as in a snapshot, with the
 // component varying fastest. Each rank holds the points of its own box(), with no padding. On one
-// rank that is the whole grid. The values are physical ones, in either `compute.precision`.
+// rank that is the whole grid. The values are physical ones, in either `compute.precision`, and
+// include any boundary values.
 //
 // Collective functions must be called by every rank of the communicator, in the same order and with
 // the same arguments apart from the arrays. They throw on every rank or on none:
@@ -124,7 +125,8 @@ class Simulation {
   /// Not collective. This rank's points, as ranges of the grid's indices. It may be empty.
   fft::Box box() const;
   /// Not collective. The coordinates of this rank's points along axis 0 (x), 1 (y) or 2 (z). An
-  /// axis that the grid lacks has one point, at 0.
+  /// axis that the grid lacks has one point, at 0. Between walls, the points are the centres of
+  /// equal cells.
   std::vector<double> coordinates(int axis) const;
 
   /// Collective. Returns a field at this rank's points. It does not change the trajectory.

@@ -1,5 +1,6 @@
 #include "fftcore/src/execution/block_interpolator.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 
@@ -7,7 +8,7 @@ namespace whorl::fft::exec {
 namespace {
 
 /// Each GPU thread adds the terms that lie in one tile to the sums of one request.
-template <Real T>
+template <Real T, class Weights>
 struct AddStencilTerms {
   const InterpolationRequest* requests;
   Index first_request;  ///< the first thread's request; the others follow it cyclically
@@ -21,6 +22,7 @@ struct AddStencilTerms {
   Range rows;
   gpu::PointOrder order;
   Values<const T> values;
+  Weights weight;
 
   WHORL_KERNEL void operator()(Index thread) const {
     const Index i = (first_request + thread) % count;
@@ -34,12 +36,11 @@ struct AddStencilTerms {
           continue;
         const Index place = plane - planes.begin;
         const Index first = order.at(place / 2, row - rows.begin, 0, place % 2);
-        const double yz_weight = per_unit * CubicStencil::weight(at.fraction[1], ty, points.y) *
-                                 CubicStencil::weight(at.fraction[2], tz, points.z);
         for (int c = 0; c < fields; ++c) {
+          const double yz_weight = per_unit * weight(at, 1, ty, c) * weight(at, 2, tz, c);
           double sum = 0;
           for (int tx = 0; tx < 4; ++tx) {
-            sum += CubicStencil::weight(at.fraction[0], tx, points.x) *
+            sum += weight(at, 0, tx, c) *
                    (&values[c])[first + Index{2} * CubicStencil::point(at.cell[0], tx, points.x)];
           }
           sums[i * fields + c] += std::llrint(yz_weight * sum);
@@ -49,26 +50,29 @@ struct AddStencilTerms {
   }
 };
 
-/// Adds the terms that lie in a CPU tile to the sums of one position.
-template <Real T>
-[[gnu::always_inline]] inline void add_stencil_terms(const CellPosition& at, double factor,
-                                                     std::array<int, 3> points, Range ys,
+/// Adds the terms that lie in a CPU tile to the sums of one position, for a range of fields that
+/// have the same weights. The tile is the stencil's tap `z_tap`.
+template <Real T, class Weights>
+[[gnu::always_inline]] inline void add_stencil_terms(const CellPosition& at, const Weights& weight,
+                                                     int z_tap, double unit, Range ys,
                                                      const Index* x_offsets, Values<const T> values,
-                                                     std::span<std::int64_t> sums) {
+                                                     Range fields, std::int64_t* sums) {
+  const std::array<int, 3> points = weight.points;
+  const auto first = static_cast<int>(fields.begin);
+  const double factor = weight(at, 2, z_tap, first) / unit;
   std::array<double, 4> x_weights{};
   std::array<double, 4> y_weights{};
   std::array<Index, 4> offsets{};
   std::array<Index, 4> rows{};
   WHORL_UNROLLED
   for (int tap = 0; tap < 4; ++tap) {
-    x_weights[tap] = CubicStencil::weight(at.fraction[0], tap, points[0]);
+    x_weights[tap] = weight(at, 0, tap, first);
     offsets[tap] = x_offsets[CubicStencil::point(at.cell[0], tap, points[0])];
     const Index y = CubicStencil::point(at.cell[1], tap, points[1]);
-    y_weights[tap] =
-        ys.contains(y) ? factor * CubicStencil::weight(at.fraction[1], tap, points[1]) : 0;
+    y_weights[tap] = ys.contains(y) ? factor * weight(at, 1, tap, first) : 0;
     rows[tap] = ys.contains(y) ? y - ys.begin : 0;
   }
-  for (int c = 0; c < std::ssize(sums); ++c) {
+  for (int c = first; c < fields.end; ++c) {
     double sum = 0;
     WHORL_UNROLLED
     for (int tap = 0; tap < 4; ++tap) {
@@ -84,8 +88,15 @@ template <Real T>
 
 template <Real T>
 BlockInterpolator<T>::BlockInterpolator(ExecutionSpace space, const Grid& grid, const Box& box)
-    : space_(space), box_(box), is_3d_(grid.dimensions() == 3), x_offsets_(space.host_threads()) {
-  for (int axis = 0; axis < 3; ++axis) points_[axis] = static_cast<int>(grid.points(axis));
+    : space_(space),
+      box_(box),
+      is_3d_(grid.dimensions() == 3),
+      has_walls_(grid.has_walls()),
+      x_offsets_(space.host_threads()) {
+  for (int axis = 0; axis < 3; ++axis) {
+    wall_weights_.points[axis] = points_[axis] = static_cast<int>(grid.points(axis));
+    wall_weights_.has_walls[axis] = grid.has_walls(axis) && points_[axis] > 1;
+  }
 }
 
 // The bins start two planes before this rank's first, since the stencils of those cells reach it.
@@ -114,7 +125,9 @@ void BlockInterpolator<T>::sort_into_bins(std::span<const InterpolationRequest> 
 
 template <Real T>
 void BlockInterpolator<T>::begin(std::span<const InterpolationRequest> requests, int fields,
-                                 double unit) {
+                                 double unit, std::span<const Parity> parities) {
+  wall_weights_.known = std::min(static_cast<int>(parities.size()), WallWeights::kMostParities);
+  std::copy_n(parities.begin(), wall_weights_.known, wall_weights_.parities.begin());
   fields_ = fields;
   unit_ = unit;
   sort_into_bins(requests);
@@ -140,6 +153,11 @@ void BlockInterpolator<T>::add_tile(const PointTile<T>& tile, Values<const T> va
       x_offsets[tile.x[i]] = i * PointTile<T>::kRows;
   }
   const std::array<int, 3> points = points_;
+  const bool has_walls = has_walls_;
+  const auto is_near_wall = [this](const CellPosition& at) {
+    return wall_weights_.is_near_wall(at, 0) || wall_weights_.is_near_wall(at, 1) ||
+           wall_weights_.is_near_wall(at, 2);
+  };
   const Index rows = std::min<Index>(points[1], tile.y.size() + 3);
   for (int tap = 0; tap < CubicStencil::count(points[2]); ++tap) {
     const Index z = CubicStencil::point(static_cast<int>(tile.z), 2 - tap, points[2]);
@@ -147,9 +165,15 @@ void BlockInterpolator<T>::add_tile(const PointTile<T>& tile, Values<const T> va
       const Index bin = bin_of((tile.y.begin + row + 2 * (points[1] - 1)) % points[1], z);
       for (Index i = bin_starts_[bin]; i < bin_starts_[bin + 1]; ++i) {
         const CellPosition& at = requests_[i].position;
-        add_stencil_terms(at, CubicStencil::weight(at.fraction[2], tap, points[2]) / unit_, points,
-                          tile.y, x_offsets.data(), values,
-                          std::span(sums_).subspan(i * fields_, fields_));
+        std::int64_t* const sums = &sums_[i * fields_];
+        if (!has_walls || !is_near_wall(at)) {
+          add_stencil_terms(at, PeriodicWeights{points}, tap, unit_, tile.y, x_offsets.data(),
+                            values, {0, fields_}, sums);
+          continue;
+        }
+        for (Index c = 0; c < fields_; ++c)
+          add_stencil_terms(at, wall_weights_, tap, unit_, tile.y, x_offsets.data(), values,
+                            {c, c + 1}, sums);
       }
     }
   }
@@ -167,19 +191,23 @@ void BlockInterpolator<T>::add_tile(const gpu::PlaneTile<T>& tile, Values<const 
   const Index count = std::ssize(requests_);
   const Index first = bin_starts_[begin * bins];
   const Index last = end > n ? count + bin_starts_[(end - n) * bins] : bin_starts_[end * bins];
-  gpu::launch(*space_.stream(), last - first,
-              AddStencilTerms<T>{device_requests_.data(),
-                                 first,
-                                 count,
-                                 device_sums_.data(),
-                                 fields_,
-                                 1 / unit_,
-                                 {points_[0], points_[1], points_[2]},
-                                 planes_are_z,
-                                 tile.planes,
-                                 is_3d_ ? box_[1] : Range{0, 1},
-                                 tile.order,
-                                 values});
+  const auto launch = [&]<class Weights>(const Weights& weights) {
+    gpu::launch(*space_.stream(), last - first,
+                AddStencilTerms<T, Weights>{device_requests_.data(),
+                                            first,
+                                            count,
+                                            device_sums_.data(),
+                                            fields_,
+                                            1 / unit_,
+                                            {points_[0], points_[1], points_[2]},
+                                            planes_are_z,
+                                            tile.planes,
+                                            is_3d_ ? box_[1] : Range{0, 1},
+                                            tile.order,
+                                            values,
+                                            weights});
+  };
+  has_walls_ ? launch(wall_weights_) : launch(PeriodicWeights{points_});
 }
 
 template <Real T>

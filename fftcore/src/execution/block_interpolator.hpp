@@ -29,8 +29,9 @@ class BlockInterpolator {
   BlockInterpolator(ExecutionSpace space, const Grid& grid, const Box& box);
 
   /// Starts new sums, which count in multiples of `unit`. Each request's stencil must have at least
-  /// one point on this rank.
-  void begin(std::span<const InterpolationRequest> requests, int fields, double unit);
+  /// one point on this rank. `parities` are those of the fields, or none if they are not known.
+  void begin(std::span<const InterpolationRequest> requests, int fields, double unit,
+             std::span<const Parity> parities);
   /// Adds the terms of one block of Sweeps::visit_points(). Threads may call it at the same time.
   void add(const PointBlock<T>& block, Values<const T> values);
   /// Sets `sums[number * fields + field]` for each request.
@@ -45,7 +46,9 @@ class BlockInterpolator {
   ExecutionSpace space_;
   Box box_;
   bool is_3d_;
+  bool has_walls_;
   std::array<int, 3> points_{};
+  WallWeights wall_weights_;
   std::vector<std::vector<Index>> x_offsets_;  ///< by thread: where each x lies in a CPU tile
 
   int fields_ = 0;

@@ -1,6 +1,7 @@
 #include "fftcore/src/execution/phase_factors.hpp"
 
 #include <cmath>
+#include <stdexcept>
 
 #include "fftcore/src/execution/mode_loops.hpp"
 
@@ -30,6 +31,8 @@ template <Real T>
 PhaseFactors<T>::PhaseFactors(const Grid& grid, Vector<double> lowest_k, Vector<double> distance)
     : angle_{distance.x * lowest_k.x, distance.y * lowest_k.y, distance.z * lowest_k.z} {
   for (int axis = 0; axis < 3; ++axis) {
+    if (grid.has_walls(axis) && distance[axis] != 0)
+      throw std::logic_error("a field cannot be translated across its walls");
     for (Index i = 0; i < grid.modes(axis); ++i) {
       const double k = lowest_k[axis] * static_cast<double>(grid.mode_number(axis, i));
       const double angle = distance[axis] * k;
@@ -37,8 +40,9 @@ PhaseFactors<T>::PhaseFactors(const Grid& grid, Vector<double> lowest_k, Vector<
       sin_[axis].push_back(static_cast<T>(std::sin(angle)));
     }
   }
-  cos_[0].resize(grid.modes(0) + kLanes<T>);
-  sin_[0].resize(grid.modes(0) + kLanes<T>);
+  // The last block may reach beyond the modes, and is two packs wide if x has walls.
+  cos_[0].resize(grid.modes(0) + 2 * kLanes<T>);
+  sin_[0].resize(grid.modes(0) + 2 * kLanes<T>);
 }
 
 template <Real T>

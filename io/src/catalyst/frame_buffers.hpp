@@ -35,7 +35,7 @@ class FrameBuffers {
     frame.step = instant.step;
     frame.time = instant.time;
     for (int axis = 0; axis < 3; ++axis) {
-      frame.origin[axis] = layout_.origin[axis];
+      frame.origin[axis] = layout_.coordinate(axis, 0);
       frame.spacing[axis] = axis < layout_.grid.dimensions() ? layout_.spacing(axis) : 1;
       frame.whole[axis] = static_cast<int>(block_.whole()[axis].size());
       frame.first[axis] = static_cast<int>(block_.points()[axis].begin);

@@ -43,7 +43,7 @@ Box GhostedBlock::whole() const {
   Box box;
   for (int axis = 0; axis < 3; ++axis) {
     const Index points = layout_.grid.points(axis);
-    box[axis] = {0, points > 1 ? points + 1 : 1};
+    box[axis] = {0, points > 1 && !layout_.grid.has_walls(axis) ? points + 1 : points};
   }
   return box;
 }
@@ -60,7 +60,7 @@ std::vector<std::uint8_t> GhostedBlock::ghost_cells() const {
   Box cells = points_;
   for (fft::Range& range : cells) range.end = std::max(range.begin + 1, range.end - 1);
   std::vector<std::uint8_t> ghosts(fft::volume(cells), 1);
-  const Box& own = layout_.points;
+  const Box own = fft::intersect(layout_.points, cells);
   for (Index z = own[2].begin; z < own[2].end; ++z) {
     for (Index y = own[1].begin; y < own[1].end; ++y)
       std::fill_n(&ghosts[offset_in(cells, own[0].begin, y, z)], own[0].size(), 0);

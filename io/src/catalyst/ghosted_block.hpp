@@ -11,7 +11,8 @@ namespace whorl::io {
 
 /// A rank owns the cells whose lowest corner is one of its points. Its block holds those and one
 /// layer of its neighbours' cells, so that contours meet and their normals agree. The whole grid
-/// gets one extra point on each axis, a copy of the first, which closes the periodic box.
+/// gets one extra point on each periodic axis, a copy of the first, which closes the box. Between
+/// walls it ends at the last point, which therefore begins no cell.
 class GhostedBlock {
  public:
   /// Collective.

@@ -19,6 +19,7 @@ constexpr Index kMostSamples = 1024;
 struct SliceAxis {
   SliceAxis(const fft::Grid& grid, int grid_axis)
       : axis(grid_axis),
+        has_walls(grid.has_walls(axis)),
         points(grid.points(axis)),
         stride(fft::divide_up(points, kMostSamples)),
         samples(fft::divide_up(points, stride)) {}
@@ -30,15 +31,20 @@ struct SliceAxis {
     double weight;
   };
 
-  /// `pixels` cover the box, which is periodic.
+  /// `pixels` cover the box. Those between a wall and the nearest sample show that sample.
   Neighbours neighbours(int pixel, int pixels) const {
+    const double cells = (pixel + 0.5) / pixels * static_cast<double>(points);
     const double place =
-        (pixel + 0.5) / pixels * static_cast<double>(points) / static_cast<double>(stride);
+        (has_walls ? std::max(cells - 0.5, 0.0) : cells) / static_cast<double>(stride);
     const auto first = static_cast<Index>(place);
-    return {first, (first + 1) % samples, place - std::floor(place)};
+    return {first, next(first), place - std::floor(place)};
+  }
+  Index next(Index sample) const {
+    return has_walls ? std::min(sample + 1, samples - 1) : (sample + 1) % samples;
   }
 
   int axis;
+  bool has_walls;
   Index points;
   Index stride;
   Index samples;
@@ -158,10 +164,13 @@ void draw_curve(Canvas& canvas, const Figure& figure, const Slice& slice, double
   const double spacing = plot.width * static_cast<double>(slice.across.stride) /
                          static_cast<double>(slice.across.points);
   Mask line(plot);
-  for (Index i = 0; i < slice.across.samples; ++i) {
-    const double x = plot.left + static_cast<double>(i) * spacing;
+  const bool has_walls = slice.across.has_walls;
+  const double left =
+      plot.left + (has_walls ? 0.5 * plot.width / static_cast<double>(slice.across.points) : 0);
+  for (Index i = 0; i < slice.across.samples - (has_walls ? 1 : 0); ++i) {
+    const double x = left + static_cast<double>(i) * spacing;
     const double from = y_of(slice.values[i]);
-    const double to = y_of(slice.values[(i + 1) % slice.across.samples]);
+    const double to = y_of(slice.values[slice.across.next(i)]);
     if (!std::isnan(from + to)) line.add_line({x, from}, {x + spacing, to}, 1.6);
   }
   canvas.paint(line, kInk);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "solvers/src/diagnostics/compiled_expression.hpp"
 #include "solvers/src/diagnostics/expression_kernels.hpp"
@@ -19,10 +20,11 @@ void FieldEvaluator<T>::send(const Observable& observable, const ForcingTerm<T>&
   transforms_ = observable.transforms;
   finish_ = observable.finish;
   release();
+  const std::vector<Parity> parities = input_parities({&observable, 1}, workspace_.model.domain);
+  if (!finish_) parities_ = parities;
   if (observable.sees_tendency())
     return add_of_tendency(observable, forcing, *workspace_.allocate(transforms_), 0, true);
   lift_ = observable.lift;
-  const std::vector<Parity> parities = input_parities({&observable, 1}, workspace_.model.domain);
   workspace_.sweep({.to_points = transforms_, .exact = true, .parities = parities},
                    [&](const BlockFields<T>& tile) {
                      observable.compute.in<T>()(tile.block.of(observable.source.parity()),
@@ -118,9 +120,14 @@ void FieldEvaluator<T>::send_increment(const Field& field, int axis, Index cells
   std::array<double, 3> distance{};
   distance[axis] = static_cast<double>(cells);
   const PhaseShift<T> shift(workspace_.model.domain, distance);
-  workspace_.sweep({.to_points = transforms_, .exact = true}, [&](const BlockFields<T>& tile) {
-    shift.increment(tile.block, transforms_, tile.state.from_field(field.first), tile.leaving);
-  });
+  const std::span<const Parity> parities = workspace_.model.equations.parities;
+  workspace_.sweep({.to_points = transforms_,
+                    .exact = true,
+                    .parities = parities.subspan(field.first, transforms_)},
+                   [&](const BlockFields<T>& tile) {
+                     shift.increment(tile.block, transforms_, tile.state.from_field(field.first),
+                                     tile.leaving);
+                   });
 }
 
 /// As visit(), for an expression. The function may overwrite the values.
@@ -163,7 +170,7 @@ template <Real T>
 void FieldEvaluator<T>::sample(std::span<const Position> positions, double bound,
                                std::vector<double>& values) {
   if (!interpolator_) interpolator_.emplace(workspace_);
-  visit(interpolator_->begin(positions, components(), bound),
+  visit(interpolator_->begin(positions, components(), bound, parities_),
         [&](const auto& tile, Values<const T> at_points) { interpolator_->add(tile, at_points); });
   interpolator_->finish(values);
 }
@@ -177,9 +184,13 @@ std::vector<double> FieldEvaluator<T>::values_at(const Observable& observable,
                                         : sample_by_parts(*compiled, forcing, positions);
   }
   send(observable, forcing);
+  // Only the modes have a parity, and the lift is known at any position.
+  const Lift lift = std::exchange(lift_, {});
   const ValueRange found = range({0, observable.components});
   std::vector<double> values;
   sample(positions, std::max(-found.lowest, found.highest), values);
+  for (std::size_t i = 0; i < positions.size() && !lift.is_zero(); ++i)
+    values[i] += lift(positions[i]);
   return values;
 }
 
@@ -220,7 +231,7 @@ std::vector<double> FieldEvaluator<T>::sample_expression(
       interpolator_ ? *interpolator_ : interpolator_.emplace(workspace_);
   const ValueRange found = range({0, results_});
   const auto interpolate = [&](double bound, bool marks, std::vector<double>& results) {
-    visit_expression(interpolator.begin(positions, results_, bound),
+    visit_expression(interpolator.begin(positions, results_, bound, {}),
                      [&](const PointFields<T>& run, Values<T> at_points) {
                        if (!found.is_finite())
                          replace_non_finite<T>(run, results_, at_points, marks);

@@ -24,20 +24,22 @@ class FieldEvaluator {
 
   /// Sends an observable of the state. One that depends on the tendency includes the force.
   void send(const Observable& observable, const ForcingTerm<T>& forcing);
-  /// Sends field(x + distance) - field(x), for a whole number of cells along an axis.
+  /// Sends field(x + distance) - field(x), for a whole number of cells along a periodic axis.
   void send_increment(const Field& field, int axis, Index cells);
-  /// Takes the place of send(), for some fields that are already in the pipeline.
-  void use_sent_fields(int first, int fields) {
+  /// Takes the place of send(), for a vector field that is already in the pipeline.
+  void use_sent_fields(int first, const Field& field) {
     first_ = first;
-    transforms_ = fields;
+    transforms_ = field.components;
     finish_.reset();
     release();
+    parities_.assign(field.parities.begin(), field.parities.end());
   }
   /// Frees what was kept to read an expression or a lift. Another field must be sent before the
   /// next read.
   void release() {
     compiled_.reset();
     lift_ = {};
+    parities_.clear();
     expressions_.release();
   }
 
@@ -54,7 +56,7 @@ class FieldEvaluator {
                    const typename ExpressionEvaluator<T>::ModeVisitor& visit_block);
 
   /// Interpolates to any positions, and sets `values` as [position][component]. No value at a grid
-  /// point may exceed `bound` in magnitude. It is not for expressions.
+  /// point may exceed `bound` in magnitude. It is not for expressions, and adds no lift.
   void sample(std::span<const Position> positions, double bound, std::vector<double>& values);
   /// Fills a dense [z][y][x][component] array for a part, perhaps empty, of this rank's points.
   void read(const fft::Box& box, std::span<double> dense);
@@ -97,6 +99,7 @@ class FieldEvaluator {
   std::shared_ptr<const CompiledExpression> compiled_;  ///< set if an expression was sent
   int results_ = 0;                                     ///< that expression's components
   Lift lift_;                                           ///< see Observable::lift
+  std::vector<Parity> parities_;  ///< of the components that are read, if they are known
   ExpressionEvaluator<T> expressions_;
   std::optional<Interpolator<T>> interpolator_;
   std::optional<RangeSums> range_sums_;

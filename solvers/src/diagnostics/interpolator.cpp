@@ -43,10 +43,12 @@ bool Interpolator<T>::route(const Request& request) {
 }
 
 template <Real T>
-fft::Range Interpolator<T>::begin(std::span<const Position> positions, int components,
-                                  double bound) {
+fft::Range Interpolator<T>::begin(std::span<const Position> positions, int components, double bound,
+                                  std::span<const Parity> parities) {
   components_ = components;
-  unit_ = std::isfinite(bound) ? std::ldexp(1.0, std::ilogb(std::max(bound, 1e-280)) - 58) : NAN;
+  const int bits =
+      workspace_.model.domain.grid.has_walls() ? 62 - exec::WallWeights::kGainBits : 58;
+  unit_ = std::isfinite(bound) ? std::ldexp(1.0, std::ilogb(std::max(bound, 1e-280)) - bits) : NAN;
   position_count_ = std::ssize(positions);
   requests_.clear();
   sent_.assign(workspace_.communicator.size(), {});
@@ -60,7 +62,7 @@ fft::Range Interpolator<T>::begin(std::span<const Position> positions, int compo
     received_counts_.push_back(std::ssize(received));
     for (const Request& request : received) requests_.push_back({request.position, number++});
   }
-  local_.begin(requests_, components, unit_);
+  local_.begin(requests_, components, unit_, parities);
   sums_.assign(std::size_t{number} * components, 0);
   if (requests_.empty() || std::isnan(unit_)) return {};
   return workspace_.sweeps.point_box()[workspace_.model.domain.grid.column_axis()];

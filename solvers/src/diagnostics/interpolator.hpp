@@ -20,9 +20,11 @@ class Interpolator {
   explicit Interpolator(const Workspace<T>& workspace);
 
   /// Collective. Each rank gives its own positions, which may lie anywhere. No value at a grid
-  /// point may exceed `bound` in magnitude, and the results are rounded to 2^-58 of it. Returns the
-  /// planes whose blocks must be added.
-  fft::Range begin(std::span<const Position> positions, int components, double bound);
+  /// point may exceed `bound` in magnitude, and the results are rounded to 2^-58 of it, or between
+  /// walls to 2^-54. `parities` are those of the components, or none if they are not known. Returns
+  /// the planes whose blocks must be added.
+  fft::Range begin(std::span<const Position> positions, int components, double bound,
+                   std::span<const Parity> parities);
   /// Adds a block of Workspace::visit_points(), in which the field has these values.
   void add(const PointBlock<T>& block, Values<const T> values) { local_.add(block, values); }
   /// Collective. Sets `values` to the results, as [position][component].

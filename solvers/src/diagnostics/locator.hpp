@@ -1,6 +1,7 @@
 // Finds the grid cell that a position lies in, and the rank that holds a grid point.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <vector>
@@ -17,6 +18,7 @@ class Locator {
   Locator(const Domain& domain, const fft::Decomposition& decomposition) {
     for (int axis = 0; axis < 3; ++axis) {
       points_[axis] = static_cast<double>(domain.grid.points(axis));
+      between_walls_[axis] = domain.grid.has_walls(axis) ? domain.length[axis] : 0;
       cells_per_length_[axis] = points_[axis] / domain.length[axis];
       owners_[axis].resize(axis == 0 ? 0 : domain.grid.points(axis));
     }
@@ -31,10 +33,15 @@ class Locator {
     }
   }
 
-  /// Wraps the position into the periodic box. A coordinate that is not finite counts as zero.
+  /// Wraps the position into the box along a periodic axis, and takes one beyond a wall to lie on
+  /// it. A coordinate that is not finite counts as zero.
   exec::CellPosition locate(const Position& position) const {
     exec::CellPosition found{};
     for (int axis = 0; axis < 3; ++axis) {
+      if (between_walls_[axis] > 0) {
+        locate_between_walls(position[axis], axis, found);
+        continue;
+      }
       double cells = position[axis] * cells_per_length_[axis];
       if (cells < 0 || cells >= points_[axis])
         cells -= points_[axis] * std::floor(cells / points_[axis]);
@@ -49,6 +56,17 @@ class Locator {
   int owner(Index y, Index z) const { return owners_[1][y] + owners_[2][z]; }
 
  private:
+  // The division makes the place of the upper wall exact.
+  void locate_between_walls(double offset, int axis, exec::CellPosition& found) const {
+    const double n = points_[axis];
+    if (n == 1) return;
+    const double share = std::isfinite(offset) ? offset / between_walls_[axis] : 0;
+    const double cells = std::clamp(share, 0.0, 1.0) * n - 0.5;
+    found.cell[axis] = static_cast<int>(std::max(1.0, std::min(cells, n - 3)));
+    found.fraction[axis] = cells - found.cell[axis];
+  }
+
+  Position between_walls_{};  ///< the length of an axis with walls, and otherwise zero
   Position points_{};
   Position cells_per_length_{};
   std::array<std::vector<int>, 3>

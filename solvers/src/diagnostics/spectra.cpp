@@ -10,24 +10,32 @@ namespace {
 
 /// Bins of equal width in |k|, where k includes only the components along some of the axes.
 struct Shells {
-  Shells(const Domain& domain, Vector<double> its_axes) : axes(its_axes) {
+  Shells(const Model& model, Vector<double> its_axes) : axes(its_axes) {
+    const Domain& domain = model.domain;
     const fft::Grid& grid = domain.grid;
     for (int axis = 0; axis < domain.dimensions(); ++axis) {
       if (axes[axis] > 0) width = std::min(width, domain.wavenumber(axis, 1));
     }
-    const Wavevector<double> corner =
-        domain.wavevector({grid.highest_mode(0), grid.highest_mode(1), grid.highest_mode(2)});
-    count = std::min(of(corner) + 1, static_cast<Index>(count_shells(domain)));
+    // Quarter waves lie halfway between two shells, where rounding errors must not choose one.
+    divisor = grid.has_walls() ? width * (1 - 1e-14) : width;
+    const ModeNumber corner{grid.highest_mode(0), grid.highest_mode(1), grid.highest_mode(2)};
+    Index last =
+        std::min(of(domain.wavevector(corner)), static_cast<Index>(count_shells(domain)) - 1);
+    for (const Parity parity : model.equations.parities) {
+      if (grid.has_walls()) last = std::max(last, of(domain.wavevector(corner, parity)));
+    }
+    count = last + 1;
   }
 
   WHORL_KERNEL Index of(Wavevector<double> k) const {
     const auto shell = static_cast<Index>(
-        shell_of(dot(axes, Vector<double>{k.x * k.x, k.y * k.y, k.z * k.z}), width));
+        shell_of(dot(axes, Vector<double>{k.x * k.x, k.y * k.y, k.z * k.z}), divisor));
     return shell < count ? shell : count - 1;
   }
 
   Vector<double> axes;  ///< 1 for the axes that are included, and 0 for the others
   double width = HUGE_VAL;
+  double divisor = 0;  ///< the width by which modes are sorted
   Index count = INT64_MAX;
 };
 
@@ -67,12 +75,12 @@ struct AddHelicityToShell {
 constexpr std::array kShellGroups{"", "perpendicular/", "parallel/"};
 
 /// Returns the shells of each of kShellGroups, or of only the first.
-std::vector<Shells> sets_of_shells(const Domain& domain, std::optional<int> axis) {
-  std::vector<Shells> sets{{domain, {1, 1, 1}}};
+std::vector<Shells> sets_of_shells(const Model& model, std::optional<int> axis) {
+  std::vector<Shells> sets{{model, {1, 1, 1}}};
   if (axis) {
     const Vector<double> parallel{*axis == 0 ? 1.0 : 0, *axis == 1 ? 1.0 : 0, *axis == 2 ? 1.0 : 0};
-    sets.emplace_back(domain, Vector<double>{1 - parallel.x, 1 - parallel.y, 1 - parallel.z});
-    sets.emplace_back(domain, parallel);
+    sets.emplace_back(model, Vector<double>{1 - parallel.x, 1 - parallel.y, 1 - parallel.z});
+    sets.emplace_back(model, parallel);
   }
   return sets;
 }
@@ -156,7 +164,7 @@ class ShellSums {
 template <Real T>
 std::vector<Array> compute_spectra(Workspace<T>& workspace, std::optional<int> axis) {
   const Model& model = workspace.model;
-  const std::vector<Shells> sets = sets_of_shells(model.domain, axis);
+  const std::vector<Shells> sets = sets_of_shells(model, axis);
   std::vector<Array> helicity;
   if (model.diagnostics.flow_means && model.domain.dimensions() == 3 &&
       !model.domain.grid.has_walls())
@@ -197,7 +205,7 @@ std::vector<Array> compute_spectra(Workspace<T>& workspace, std::optional<int> a
 template <Real T>
 std::vector<Array> compute_variance_spectra(Workspace<T>& workspace, std::optional<int> axis,
                                             const std::string& name, const ModeSource<T>& source) {
-  return sum_by_shell<T>(workspace, sets_of_shells(workspace.model.domain, axis), name, source,
+  return sum_by_shell<T>(workspace, sets_of_shells(workspace.model, axis), name, source,
                          [](const Shells& shells, ExactAccumulator sums, ColumnView<T> modes) {
                            return AddToShell<T>{shells, 1, 1, false, sums, modes, modes};
                          });

@@ -8,7 +8,8 @@ namespace whorl::solvers {
 
 /// Collective, and overwrites the fields in the pipeline. Spectra and transfers are per unit of
 /// wavenumber. If an axis is given, they are also binned by the wavenumbers perpendicular and
-/// parallel to it. A flow in 3D also gets the spectrum of its helicity.
+/// parallel to it. A flow in a periodic 3D box also gets the spectrum of its helicity. Between
+/// walls, a spectrum is that of the state, which lacks the lift.
 template <Real T>
 std::vector<Array> compute_spectra(Workspace<T>& workspace, std::optional<int> axis);
 

@@ -12,7 +12,7 @@ options::OptionTable particle_options() {
        .type = options::Type::block,
        .help = "Groups of Lagrangian particles that the flow carries, each under a name of your "
                "choice. They start with the fluid's velocity, at random positions or at those in a "
-               "file, and exert no force on the fluid."},
+               "file, and exert no force on the fluid. They rebound elastically from walls."},
       {.key = "particles.*.count",
        .type = options::Type::integer,
        .bounds = {1, ParticleGroup::kMost},

@@ -31,6 +31,63 @@ struct Relaxation {
   double phi2 = 0;            ///< (1 - phi1) / z
 };
 
+/// A particle's step along one axis.
+struct AxisStep {
+  /// How far it has moved after this share of the step.
+  double distance(double share) const {
+    const Relaxation part(share * dt, response_time);
+    return share * dt *
+           (part.phi1 * velocity + part.one_minus_phi1 * terminal +
+            (0.5 - part.phi2) * share * change);
+  }
+
+  /// The share of the step after which it has moved by `gap`. The whole step must take it further
+  /// in the direction `outward`, which is 1 or -1.
+  double share_to_cover(double gap, double outward) const {
+    constexpr int kBisections = 40;
+    double before = 0;
+    double after = 1;
+    for (int i = 0; i < kBisections; ++i) {
+      const double middle = (before + after) / 2;
+      (outward * (distance(middle) - gap) > 0 ? after : before) = middle;
+    }
+    return before;
+  }
+
+  double dt;
+  double response_time;
+  double gravity;
+  double start;     ///< the position before the step
+  double velocity;  ///< before the step
+  double terminal;  ///< the velocity to which the particle relaxes at first
+  double change;    ///< of the fluid's velocity over the step
+};
+
+/// Brings back a particle whose step has ended beyond a wall, at zero or at `length`. The flow goes
+/// on there as its mirror image, so the mirror image of the step is that of an elastic rebound.
+/// Only gravity must first be reversed for the time after the impact.
+void rebound(const AxisStep& step, double length, double& position, double& velocity,
+             double& last_fluid) {
+  const double wall = position < 0 ? 0 : length;
+  const double outward = position < 0 ? -1 : 1;
+  const bool was_at_rest = step.response_time > 0 && step.start == wall && step.velocity == 0;
+  if (step.gravity != 0 && !was_at_rest) {
+    const double rest = step.dt * (1 - step.share_to_cover(wall - step.start, outward));
+    const Relaxation after(rest, step.response_time);
+    const double settling = step.response_time * step.gravity;
+    position -= 2 * settling * rest * after.one_minus_phi1;
+    velocity -= 2 * settling * after.relaxed;
+  }
+  if (was_at_rest || outward * (position - wall) <= 0) {
+    position = wall;
+    velocity = last_fluid = 0;
+    return;
+  }
+  position = std::clamp(2 * wall - position, 0.0, length);
+  velocity = -velocity;
+  last_fluid = -last_fluid;
+}
+
 }  // namespace
 
 CarrierVelocity CarrierVelocity::of(const Model& model) {
@@ -143,6 +200,9 @@ void Particles::advance(double dt) {
   std::vector<Relaxation> relaxations;
   for (const ParticleGroup& group : model_.particles)
     relaxations.emplace_back(dt, group.response_time);
+  const Domain& domain = model_.domain;
+  const std::array has_walls{domain.grid.has_walls(0), domain.grid.has_walls(1),
+                             domain.grid.has_walls(2)};
   const double step_ratio = last_dt > 0 ? dt / last_dt : 0;
   for (std::size_t i = 0; i < attributes_.size(); ++i) {
     Attributes& particle = attributes_[i];
@@ -155,11 +215,18 @@ void Particles::advance(double dt) {
       const double change = step_ratio * (fluid[axis] - particle.last_fluid[axis]);
       const double terminal = fluid[axis] + group.response_time * group.gravity[axis];
       double& velocity = particle.velocity[axis];
-      positions_[i][axis] +=
-          dt * (phi1 * velocity + one_minus_phi1 * terminal + (0.5 - phi2) * change);
+      double& position = positions_[i][axis];
+      const double start = position;
+      const double start_velocity = velocity;
+      position += dt * (phi1 * velocity + one_minus_phi1 * terminal + (0.5 - phi2) * change);
       velocity += relaxed * (terminal - velocity) + one_minus_phi1 * change;
+      particle.last_fluid[axis] = fluid[axis];
+      if (has_walls[axis] && (position < 0 || position > domain.length[axis])) {
+        rebound(
+            {dt, group.response_time, group.gravity[axis], start, start_velocity, terminal, change},
+            domain.length[axis], position, velocity, particle.last_fluid[axis]);
+      }
     }
-    particle.last_fluid = fluid;
   }
   last_dt = dt;
   migrate();

@@ -20,8 +20,8 @@ struct CarrierVelocity {
   int first;  ///< the number of its first component among the components of all inputs
 };
 
-/// Positions are never wrapped into the box. seed(), restore(), table(), advance() and limit() are
-/// collective.
+/// Positions are never wrapped into the box, but stay between any walls. seed(), restore(),
+/// table(), advance() and limit() are collective.
 class Particles {
  public:
   Particles(const Model& model, const fft::Decomposition& decomposition,
@@ -41,7 +41,8 @@ class Particles {
 
   /// Takes one step, extrapolating the fluid's velocity along each path linearly from the last
   /// step. For tracers that is the second-order Adams-Bashforth scheme. The drag is integrated
-  /// exactly.
+  /// exactly. A particle that reaches a wall rebounds from it elastically, and comes to rest on it
+  /// once gravity brings it back within the same step.
   void advance(double dt);
 
   /// Adds the particles' timestep limits to those of a model with these means.

@@ -211,7 +211,7 @@ class SolverIn final : public Solver {
       evaluator_.send(velocity.observable, trajectory_.forcing());
     } else {
       trajectory_.send_first_inputs();
-      evaluator_.use_sent_fields(velocity.first, velocity.observable.components);
+      evaluator_.use_sent_fields(velocity.first, velocity.observable.source);
     }
     evaluator_.sample(particles_->positions(), bound, particles_->fluid());
   }

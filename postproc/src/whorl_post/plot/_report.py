@@ -16,7 +16,7 @@ from .._errors import DamagedFileError, RequestError, RunWarning, warn
 from .._run import Run
 from ._numbers import NOISE, is_noise, rounding_of, with_error_bar
 from ._report_figures import SECTIONS, Picture
-from ._runs import RunOrPath, one_run
+from ._runs import RunOrPath, one_run, walled_axes
 from ._style import style
 
 
@@ -44,6 +44,7 @@ def _facts(summary: dict[str, Any], deck: dict[str, Any]) -> dict[str, object]:
     facts = {
         "Model": physics.get("model"),
         "Grid": " \N{MULTIPLICATION SIGN} ".join(map(str, points)),
+        "Walls along": ", ".join(walled_axes(deck)),
         "Viscosity": physics.get("viscosity"),
         "Time": _number(summary.get("time")),
         "Step": summary.get("step"),

@@ -22,6 +22,7 @@ from ._joint_pdfs import joint_pdfs
 from ._numbers import is_noise, rounding_of
 from ._profiles import profiles
 from ._quantities import all_quantities, peak_of
+from ._runs import walled_axes
 from ._space_time import Source, diagram, has_lines, read_lines, read_rows
 from ._spectra import fields_with, flux, spectra
 from ._structure_functions import structure_functions
@@ -141,6 +142,8 @@ def _structure_functions(run: Run) -> Iterator[Picture]:
 
 def _particles(run: Run) -> Iterator[Picture]:
     caption = "The paths of a few particles, which go on beyond the periodic box."
+    if walled_axes(run.deck()):
+        caption = "The paths of a few particles, which leave the box only along a periodic axis."
     yield _rendered(caption, trajectories(run))
     if any(name not in MOTION for name in run.particles()):
         yield _rendered("The fields along those paths.", particles(run))

@@ -34,6 +34,12 @@ def one_run(run: RunOrPath) -> Run:
     return run if isinstance(run, Run) else open_run(run)
 
 
+def walled_axes(deck: Mapping[str, Any]) -> list[str]:
+    """The axes that have walls. The deck of a run names the basis of each axis, or of none."""
+    bases = deck.get("grid", {}).get("basis", ())
+    return [axis for axis, basis in zip("xyz", bases) if basis != "fourier"]
+
+
 def members_of(runs: Runs) -> list[Member]:
     members = []
     for each in [runs] if isinstance(runs, (Run, Sweep, str, os.PathLike)) else runs:
