@@ -17,7 +17,8 @@ def test_a_flow_between_walls(solver, monkeypatch):
     run = open_run(
         solver.run(
             "vortex",
-            "grid={points: [8, 8, 6], length: [2*pi, pi, pi], basis: [fourier, sine_cosine, sine_cosine]}",
+            "grid={points: [8, 8, 6], length: [2*pi, pi, pi]}",
+            "grid.basis=[fourier, sine_cosine, sine_cosine]",
             "particles.tracers.count=3",
             "output.images=false",
         )

@@ -11,7 +11,9 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from pictures import Picture
-from workspace import FAULTS
+from workspace import FAULTS, ROOT
+
+ON_DOUBLE = os.environ.get("WHORL_ON_DOUBLE", str(ROOT / "build/tests/gpu/whorl_on_double"))
 
 # Each scalar has its conditions, its lift, and modes of the parity that they give it.
 SCALARS = {
@@ -55,13 +57,16 @@ def first_probes(whorl, field, count, out="out"):
 
 
 def test_probes_are_of_fourth_order_up_to_the_walls_and_exact_on_them(whorl):
-    side = [0, 0.004, 0.03, 0.41, 0.95, 0.99, 1]
-    x, y, z = at = np.reshape(np.meshgrid(side, side, side), (3, -1))
+    side = [0, 0.004, 0.41, 0.97, 1]
+    mostly_near_walls = np.random.default_rng(1).beta(0.5, 0.5, (3, 500))
+    x, y, z = at = np.hstack(
+        [np.reshape(np.meshgrid(side, side, side), (3, -1)), mostly_near_walls]
+    )
     np.save(whorl.folder / "at.npy", at.T)
     exact = {name: value_of(f"{lift} + {modes}", *at) for name, (_, lift, modes) in SCALARS.items()}
-    exact["mixed"] = exact["a"] + exact["b"] * exact["d"]
+    exact["mixed"] = exact["c"] + exact["d"]
     probes = {"file": "at.npy", "fields": list(exact)}
-    write_heat(whorl, [16, 20, 12], {"probes": probes}, define={"mixed": "a + b*d"})
+    write_heat(whorl, [16, 20, 12], {"probes": probes}, define={"mixed": "c + d"})
     whorl.run(out="coarse")
     whorl.run("grid.points=[32, 40, 24]")
     whorl.run("grid.points=[32, 40, 24]", out="ranks", ranks=3)
@@ -70,12 +75,25 @@ def test_probes_are_of_fourth_order_up_to_the_walls_and_exact_on_them(whorl):
     for name, values in exact.items():
         coarse = abs(first_probes(whorl, name, x.size, "coarse") - values).max()
         fine = abs(found[name] - values).max()
-        # The centred stencil errs by up to 3/128 (k h)^4 along each axis.
-        assert fine < (5e-3 if name == "mixed" else 5e-5), name
+        # Along each axis the error is up to 3/128 (k h)^4, or 35/128 (k h)^4 if one-sided.
+        assert fine < (5e-4 if name == "mixed" else 5e-5), name
         assert coarse > 11 * fine, name
     assert_array_equal(found["b"][np.isin(at, [0, 1]).any(axis=0)], 2)
     assert_array_equal(found["c"][y == 0], 1)
     assert_array_equal(found["d"][(x == 1) | (z == 0)], 0)
+
+
+def test_a_gpu_interpolates_as_the_cpu_does(whorl):
+    np.save(whorl.folder / "at.npy", np.random.default_rng(1).beta(0.2, 0.2, (50, 3)))
+    fields = [*SCALARS, "square"]
+    probes = {"file": "at.npy", "fields": fields}
+    write_heat(whorl, [8, 10, 6], {"probes": probes}, define={"square": "d^2"})
+    whorl.run(out="cpu")
+    whorl.program = ON_DOUBLE
+    whorl.run("compute.device=gpu", ranks=2)
+    for name in fields:
+        on_cpu = first_probes(whorl, name, 50, "cpu")
+        assert_allclose(first_probes(whorl, name, 50), on_cpu, atol=1e-12)
 
 
 @pytest.mark.parametrize("points", [2, 3, 4])
@@ -106,7 +124,10 @@ def write_vortex(whorl, starts, **groups):
         initial={"velocity": ["sin(x) * cos(y)", "-cos(x) * sin(y)"]},
         particles={name: {"file": "start.npy", **group} for name, group in groups.items()},
         time={"dt": 0.01, "steps": 300},
-        output={"particles": {"fields": ["vorticity"]}, "statistics": False},
+        output={
+            "particles": {"fields": ["vorticity", "q_criterion", "pressure"]},
+            "statistics": False,
+        },
     )
 
 
@@ -121,6 +142,9 @@ def test_tracers_follow_the_walls_and_the_streamlines_beside_them(whorl):
     assert_allclose([x[0], y[1], x[2], y[3]], along, atol=1e-4)
     assert_allclose(np.sin(x) * np.sin(y), np.sin(starts).prod(axis=1), rtol=1e-3, atol=1e-15)
     assert_allclose(found["vorticity"], 2 * np.sin(x) * np.sin(y), rtol=1e-4, atol=1e-15)
+    assert_allclose(found["pressure"], (np.cos(2 * x) + np.cos(2 * y)) / 4, atol=2e-5)
+    # This one has no known parity, and so a one-sided stencil.
+    assert_allclose(found["q_criterion"], -np.cos(x + y) * np.cos(x - y), atol=3e-4)
     assert_array_equal(found["unwrapped_position"], found["position"])
 
 
@@ -138,7 +162,7 @@ def test_heavy_particles_rebound_as_in_the_mirrored_box_on_any_ranks_and_after_a
     assert_allclose(found["velocity"], mirrored["velocity"] * np.sign(np.sin(beyond)), atol=1e-10)
 
     whorl.run("time.steps=200", "output.checkpoints=true", out="resumed", ranks=3)
-    whorl.run("output.checkpoints=true", out="resumed", flags=["--resume"])
+    whorl.run("output.checkpoints=true", out="resumed")
     for name, values in whorl.arrays("particles", out="resumed").items():
         assert_array_equal(values, found[name])
 
@@ -192,9 +216,17 @@ def test_snapshots_profiles_and_densities_hold_whole_values_at_the_centres_of_th
 
 def test_a_picture_of_a_wall_shows_the_nearest_plane_and_does_not_wrap(whorl):
     image = {"field": "s", "plane": {"x": 1}, "colour_map": "gray", "range": [0, 4]}
-    write_heat(whorl, [8, 8, 8], {"images": [image]}, define={"s": "2*y + z + x"})
+    write_deck(
+        whorl,
+        grid={"points": [8, 8, 8], "length": [1, 1, 1], "basis": "sine_cosine"},
+        physics={"model": "diffusion", "scalars": {"s": {"diffusivity": 1}}},
+        boundaries={"s": {"x": {"gradient": 1}, "y": {"gradient": 2}, "z": {"gradient": 1}}},
+        initial={"s": "x + 2*y + z"},
+        time={"dt": 0.01, "steps": 1},
+        output={"images": [image]},
+    )
     whorl.run()
-    grey = Picture(whorl.out / "images/s-x7-00000000.png").plot[::-1, :, 0]
+    grey = Picture(whorl.out / "images/s-x7_00000000.png").plot[::-1, :, 0]
     z, y = np.meshgrid(*((np.arange(n) + 0.5) / n for n in grey.shape), indexing="ij")
     exact = 2 * y.clip(1 / 16, 15 / 16) + z.clip(1 / 16, 15 / 16) + 15 / 16
     assert_allclose(grey, 255 * exact / 4, atol=2.5)

@@ -48,7 +48,9 @@ def _read(run: Run, part: Part | None, scalar: str | None, name: str) -> xr.Data
             raise RequestError(f"{run.directory} has no flux of {scalar}, which it does not evolve")
         return xr.Dataset({"values": table[parts].to_dataarray().sum("variable", skipna=False)})
     if name == "helicity" and name not in table:
-        raise RequestError(f"{run.directory} has no helicity spectrum, which a 3D flow writes unless it has walls")
+        raise RequestError(
+            f"{run.directory} has no helicity spectrum, which a 3D flow writes unless it has walls"
+        )
     if name not in table:
         known = ", ".join(fields + complex_names(fields))
         raise RequestError(f"{run.directory} has no flow; name one of its scalars: {known}")
