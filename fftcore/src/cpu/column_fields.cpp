@@ -1,8 +1,10 @@
 #include "fftcore/src/cpu/column_fields.hpp"
 
 #include <numbers>
+#include <numeric>
 
 #include "fftcore/src/kernels/column_pairs.hpp"
+#include "fftcore/src/plan/scratch_sizes.hpp"
 
 namespace whorl::fft {
 

@@ -38,7 +38,6 @@ void XTransformer<T>::point_at_wall_modes(const Grid& grid) {
   element_order_ = x_order_;
   for (Index& x : x_order_) x = point_of_element(x, n);
   for (Index k = 0; k < n; ++k) {
-    slots_.push_back(points_ + k);
     modes_in_.push_back(lines_.data + along_x_.place_in_line(k));
   }
   modes_out_ = modes_in_;
@@ -119,11 +118,8 @@ template <Real T>
 void XTransformer<T>::apply_point_factors(std::span<const Parity> parities, int fields,
                                           ColumnView<T> points, Range slots, bool inverse) const {
   for (int f = 0; !walls_.empty() && f < fields; ++f) {
-    const WallPasses<T>& passes = walls_[parities[f].along(0)];
-    if (!passes.has_point_factors()) continue;
-    passes.apply_point_factors({slots_.data(), points.field(f) - points_},
-                               std::span(element_order_).subspan(slots.begin, slots.size()),
-                               inverse);
+    walls_[parities[f].along(0)].apply_point_factors(
+        points.field(f), std::span(element_order_).subspan(slots.begin, slots.size()), inverse);
   }
 }
 

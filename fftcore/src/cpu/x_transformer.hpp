@@ -58,7 +58,6 @@ class XTransformer {
   Pack<T>* points_;  ///< [input or output field][point of a segment]
   std::vector<Index> x_order_;
   std::vector<Index> element_order_;  ///< between walls, likewise for the elements of the FFT
-  PackPointers<T> slots_;             ///< between walls, the first packs of `points_`
   // These tables point into the line of the first field.
   PackPointers<T> line_;
   std::vector<SelfConjugate> self_conjugate_;

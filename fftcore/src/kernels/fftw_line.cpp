@@ -77,7 +77,6 @@ class FftwLine final : public SegmentedTransform<T> {
   Index effort() const override { return 0; }
   Index block_length() const override { return 1; }
   Index place_in_line(Index i) const override { return i; }
-  Index place_in_order(Index j) const override { return j; }
 
  private:
   struct Destroy {

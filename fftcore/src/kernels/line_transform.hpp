@@ -53,6 +53,9 @@ class LineTransform {
 
   /// The total work that one transform reports to PrefetchQueue::fetch().
   virtual Index effort() const = 0;
+  /// The index of point j in the order in which the transform produces the points. The mode of that
+  /// index may share its pack with the point.
+  virtual Index place_in_order(Index j) const { return j; }
 
  private:
   Index length_;
@@ -90,8 +93,6 @@ class SegmentedTransform : public LineTransform<T> {
 
   /// The number of points in a block, which divides the length.
   virtual Index block_length() const = 0;
-  /// The index of point j in the order in which the transform produces the points.
-  virtual Index place_in_order(Index j) const = 0;
   /// The offset of element i in the padded storage of a line.
   virtual Index place_in_line(Index i) const = 0;
 };

@@ -22,8 +22,9 @@ struct AliasedPair {
   std::complex<T> high;
 };
 
-/// With s = -1 for a sine: to_low = low (a - i s b), and to_high = high (b - i s a).
-template <int Sign, Real T>
+/// With the sign s = -1 for a sine: to_low = low (a - i s b), and to_high = high (b - i s a).
+/// Unless `HasHigh`, the field's higher mode b is pruned.
+template <int Sign, bool HasHigh, Real T>
 [[gnu::always_inline]] inline void mix_aliases(const AliasedPair<T>& pair) {
   const T low_re = pair.low.real();
   const T low_im = pair.low.imag();
@@ -31,14 +32,16 @@ template <int Sign, Real T>
   const T high_im = pair.high.imag();
   WHORL_INDEPENDENT_LANES
   for (int lane = 0; lane < kLanes<T>; ++lane) {
-    const T a_re = pair.from_low->re[lane];
-    const T a_im = pair.from_low->im[lane];
-    const T b_re = pair.from_high->re[lane];
-    const T b_im = pair.from_high->im[lane];
-    const T u_re = a_re + Sign * b_im;
-    const T u_im = a_im - Sign * b_re;
-    const T v_re = b_re + Sign * a_im;
-    const T v_im = b_im - Sign * a_re;
+    T u_re = pair.from_low->re[lane];
+    T u_im = pair.from_low->im[lane];
+    T v_re = Sign * u_im;
+    T v_im = -Sign * u_re;
+    if constexpr (HasHigh) {
+      u_re += Sign * pair.from_high->im[lane];
+      u_im -= Sign * pair.from_high->re[lane];
+      v_re += pair.from_high->re[lane];
+      v_im += pair.from_high->im[lane];
+    }
     pair.to_low->re[lane] = low_re * u_re - low_im * u_im;
     pair.to_low->im[lane] = low_re * u_im + low_im * u_re;
     pair.to_high->re[lane] = high_re * v_re - high_im * v_im;
@@ -47,7 +50,7 @@ template <int Sign, Real T>
 }
 
 /// The inverse of mix_aliases(), which is also its adjoint.
-template <int Sign, Real T>
+template <int Sign, bool HasHigh, Real T>
 [[gnu::always_inline]] inline void unmix_aliases(const AliasedPair<T>& pair) {
   const T low_re = pair.low.real();
   const T low_im = pair.low.imag();
@@ -59,10 +62,59 @@ template <int Sign, Real T>
     const T u_im = low_re * pair.from_low->im[lane] - low_im * pair.from_low->re[lane];
     const T v_re = high_re * pair.from_high->re[lane] + high_im * pair.from_high->im[lane];
     const T v_im = high_re * pair.from_high->im[lane] - high_im * pair.from_high->re[lane];
-    pair.to_high->re[lane] = v_re - Sign * u_im;
-    pair.to_high->im[lane] = v_im + Sign * u_re;
+    if constexpr (HasHigh) {
+      pair.to_high->re[lane] = v_re - Sign * u_im;
+      pair.to_high->im[lane] = v_im + Sign * u_re;
+    }
     pair.to_low->re[lane] = u_re - Sign * v_im;
     pair.to_low->im[lane] = u_im + Sign * v_re;
+  }
+}
+
+/// The pairs of a line, which are k and `sum` - k for each k from `first` to `sum` / 2.
+template <Real T>
+struct AliasedPairs {
+  Index first;
+  Index sum;
+  Index end;  ///< of the field's modes that are not pruned
+  PackTable<T> modes;
+  PackTable<T> line;
+  const std::complex<T>* twiddles;
+
+  /// The first pair whose higher mode is not pruned.
+  Index first_whole() const { return std::max(first, std::min(sum / 2, sum - end) + 1); }
+
+  template <int Sign>
+  void mix() const {
+    for (Index k = first, last = first_whole(); k < last; ++k) {
+      mix_aliases<Sign, false, T>({k < end ? &modes[k] : &kZeroPack<T>, nullptr, &line[k],
+                                   &line[sum - k], twiddles[k], twiddles[sum - k]});
+    }
+    for (Index k = first_whole(); 2 * k <= sum; ++k) {
+      mix_aliases<Sign, true, T>(
+          {&modes[k], &modes[sum - k], &line[k], &line[sum - k], twiddles[k], twiddles[sum - k]});
+    }
+  }
+
+  template <int Sign>
+  void unmix() const {
+    for (Index k = first, last = std::min(first_whole(), end); k < last; ++k) {
+      unmix_aliases<Sign, false, T>(
+          {&line[k], &line[sum - k], &modes[k], nullptr, twiddles[k], twiddles[sum - k]});
+    }
+    for (Index k = first_whole(); 2 * k <= sum; ++k) {
+      unmix_aliases<Sign, true, T>(
+          {&line[k], &line[sum - k], &modes[k], &modes[sum - k], twiddles[k], twiddles[sum - k]});
+    }
+  }
+};
+
+template <Real T>
+[[gnu::always_inline]] inline void negate_pack(Pack<T>& pack) {
+  WHORL_INDEPENDENT_LANES
+  for (int lane = 0; lane < kLanes<T>; ++lane) {
+    pack.re[lane] = -pack.re[lane];
+    pack.im[lane] = -pack.im[lane];
   }
 }
 
@@ -117,64 +169,62 @@ std::vector<WallPasses<T>> WallPasses<T>::all(const Grid& grid, int axis) {
 
 template <Real T>
 void WallPasses<T>::to_line(PackTable<T> modes, PackTable<T> line) const {
-  const Index end = used_.end;
-  const Index sum = is_shifted_ ? length_ - 1 : length_;
   const Index first = is_shifted_ ? 0 : 1;
+  const AliasedPairs<T> pairs{first, length_ - 1 + first, used_.end, modes, line, twiddles_.data()};
   const Index unpaired = is_odd_below_ ? length_ : 0;
-  vectorized([=, is_sine = is_odd_below_, twiddles = twiddles_.data()] {
-    const auto source = [&](Index k) { return k < end ? &modes[k] : &kZeroPack<T>; };
-    if (first == 1) multiply_pack(*source(unpaired), twiddles[0], line[0]);
-    for (Index k = first; 2 * k <= sum; ++k) {
-      const AliasedPair<T> pair{source(k),      source(sum - k), &line[k],
-                                &line[sum - k], twiddles[k],     twiddles[sum - k]};
-      is_sine ? mix_aliases<-1>(pair) : mix_aliases<1>(pair);
-    }
+  vectorized([=, is_sine = is_odd_below_] {
+    if (first == 1)
+      multiply_pack(unpaired < pairs.end ? modes[unpaired] : kZeroPack<T>, pairs.twiddles[0],
+                    line[0]);
+    is_sine ? pairs.template mix<-1>() : pairs.template mix<1>();
   });
 }
 
 template <Real T>
 void WallPasses<T>::from_line(PackTable<T> line, PackTable<T> modes) const {
-  const Range used = used_;
-  const Index sum = is_shifted_ ? length_ - 1 : length_;
   const Index first = is_shifted_ ? 0 : 1;
+  const AliasedPairs<T> pairs{first, length_ - 1 + first, used_.end, modes, line, twiddles_.data()};
   const Index unpaired = is_odd_below_ ? length_ : 0;
-  vectorized([=, stored = stored_, is_sine = is_odd_below_, twiddles = twiddles_.data()] {
-    Pack<T> discarded;
+  vectorized([=, used = used_, stored = stored_, is_sine = is_odd_below_] {
     if (first == 1 && unpaired < used.end)
-      multiply_pack(line[0], std::conj(twiddles[0]), modes[unpaired]);
-    for (Index k = first; 2 * k <= sum && k < used.end; ++k) {
-      Pack<T>* const high = sum - k < used.end ? &modes[sum - k] : &discarded;
-      const AliasedPair<T> pair{&line[k], &line[sum - k], &modes[k],
-                                high,     twiddles[k],    twiddles[sum - k]};
-      is_sine ? unmix_aliases<-1>(pair) : unmix_aliases<1>(pair);
-    }
+      multiply_pack(line[0], std::conj(pairs.twiddles[0]), modes[unpaired]);
+    is_sine ? pairs.template unmix<-1>() : pairs.template unmix<1>();
     if (used.begin > 0) modes[0] = {};
     if (used.end < stored) modes[used.end] = {};
   });
 }
 
 template <Real T>
-void WallPasses<T>::apply_point_factors(PackTable<T> table, std::span<const Index> elements,
+void WallPasses<T>::apply_point_factors(PackTable<T> line, bool inverse) const {
+  if (is_shifted_) {
+    vectorized([=, length = length_, factors = point_factors_.data()] {
+      for (Index n = 0; n < length; ++n)
+        multiply_pack(line[n], inverse ? std::conj(factors[n]) : factors[n], line[n]);
+    });
+  } else if (is_odd_above_) {
+    vectorized([=, length = length_] {
+      for (Index n = (length + 1) / 2; n < length; ++n) negate_pack(line[n]);
+    });
+  }
+}
+
+template <Real T>
+void WallPasses<T>::apply_point_factors(Pack<T>* packs, std::span<const Index> elements,
                                         bool inverse) const {
   if (is_shifted_) {
-    return vectorized([=, factors = point_factors_.data()] {
+    vectorized([=, factors = point_factors_.data()] {
       for (Index i = 0; i < std::ssize(elements); ++i) {
         const std::complex<T> factor = factors[elements[i]];
-        multiply_pack(table[i], inverse ? std::conj(factor) : factor, table[i]);
+        multiply_pack(packs[i], inverse ? std::conj(factor) : factor, packs[i]);
+      }
+    });
+  } else if (is_odd_above_) {
+    vectorized([=, length = length_] {
+      for (Index i = 0; i < std::ssize(elements); ++i) {
+        if (2 * elements[i] >= length) negate_pack(packs[i]);
       }
     });
   }
-  vectorized([=, length = length_] {
-    for (Index i = 0; i < std::ssize(elements); ++i) {
-      if (2 * elements[i] < length) continue;
-      Pack<T>& pack = table[i];
-      WHORL_INDEPENDENT_LANES
-      for (int lane = 0; lane < kLanes<T>; ++lane) {
-        pack.re[lane] = -pack.re[lane];
-        pack.im[lane] = -pack.im[lane];
-      }
-    }
-  });
 }
 
 template class WallPasses<float>;

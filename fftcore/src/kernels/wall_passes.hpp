@@ -34,11 +34,10 @@ class WallPasses {
   /// Undoes to_line(), and sets all the stored modes.
   void from_line(PackTable<T> line, PackTable<T> modes) const;
 
-  /// Whether the elements of the FFT differ from the values at the points.
-  bool has_point_factors() const { return is_odd_above_ || is_shifted_; }
-  /// Turns elements of the FFT into the values at their points or, with `inverse`, back. Entry i
-  /// of the table holds element `elements[i]`.
-  void apply_point_factors(PackTable<T> table, std::span<const Index> elements, bool inverse) const;
+  /// Turns the elements of the FFT into the values at their points or, with `inverse`, back.
+  void apply_point_factors(PackTable<T> line, bool inverse) const;
+  /// The same for consecutive packs that hold these elements.
+  void apply_point_factors(Pack<T>* packs, std::span<const Index> elements, bool inverse) const;
 
  private:
   Index length_;

@@ -18,10 +18,6 @@ Index column_scratch_packs(const Plan& plan) {
          column_field_stride(plan);
 }
 
-Index axis_scratch_packs(const Grid& grid, int axis) {
-  return grid.points(axis) + (grid.has_walls(axis) ? line_room(grid.points(axis)) : 0);
-}
-
 Index x_line_stride(const Grid& grid) {
   // After each line come a pack of zeros, a pack for discarded modes, and the -k copies of up to
   // two self-conjugate modes. Between walls, the third is for the sine with m = N.
@@ -51,11 +47,10 @@ PlaneLayout::PlaneLayout(const Plan& plan)
 Index thread_scratch_packs(const Plan& plan) {
   const Grid& grid = plan.grid();
   const Decomposition& decomposition = plan.decomposition();
-  const Index column_worker = column_scratch_packs(plan) +
-                              axis_scratch_packs(grid, grid.column_axis()) +
+  const Index column_worker = column_scratch_packs(plan) + grid.points(grid.column_axis()) +
                               codec_scratch_packs(plan, grid.points(grid.column_axis()));
   const Index y_transformer =
-      y_scratch_packs(plan) + axis_scratch_packs(grid, 1) +
+      y_scratch_packs(plan) + grid.points(1) +
       codec_scratch_packs(
           plan, grid.dimensions() == 3 ? decomposition.column_partition().whole.size() : 0);
   const Index slab_worker = PlaneLayout(plan).packs() + y_transformer;

@@ -14,9 +14,6 @@ Index column_field_stride(const Plan& plan);
 /// A ColumnWorker holds the arriving and the leaving fields, of two columns if x has walls.
 Index column_scratch_packs(const Plan& plan);
 
-/// An AxisTransformer holds a work line, and between walls the modes of its FFT.
-Index axis_scratch_packs(const Grid& grid, int axis);
-
 /// The distance between the half-transformed x lines of different fields.
 Index x_line_stride(const Grid& grid);
 /// An XTransformer holds those lines, and the points of all inputs and outputs.
@@ -41,7 +38,7 @@ struct PlaneLayout {
   Index tile_stride;
 };
 
-/// The sum over all the workers of one thread.
+/// The sum over all the workers of one thread, with a work line for each AxisTransformer.
 Index thread_scratch_packs(const Plan& plan);
 
 }  // namespace whorl::fft

@@ -1,8 +1,8 @@
 #include "fftcore/src/storage/real_mode_array.hpp"
 
-#include <cstring>
 #include <utility>
 
+#include "fftcore/src/simd/simd.hpp"
 #include "fftcore/src/storage/mode_array.hpp"
 
 namespace whorl::fft {
@@ -24,25 +24,33 @@ template <Real T>
 void RealModeArray<T>::open(Index column, int thread) const {
   opened_[column] = scratch_[thread].data();
   for (int f = 0; f < this->fields(); ++f) {
-    const T* const from = stored(column, f);
-    Pack<T>* const to = opened_[column] + f * length_;
-    const auto part = is_imaginary(f) ? &Pack<T>::im : &Pack<T>::re;
-    const auto other = is_imaginary(f) ? &Pack<T>::re : &Pack<T>::im;
-    for (Index i = 0; i < length_; ++i) {
-      std::memcpy(to[i].*part, from + i * kLanes<T>, kCacheLine);
-      std::memset(to[i].*other, 0, kCacheLine);
-    }
+    T* const packs = reinterpret_cast<T*>(opened_[column] + f * length_);
+    vectorized([from = stored(column, f), length = length_,
+                part = packs + (is_imaginary(f) ? kLanes<T> : 0),
+                other = packs + (is_imaginary(f) ? 0 : kLanes<T>)] {
+      for (Index i = 0; i < length * kLanes<T>; i += kLanes<T>) {
+        WHORL_INDEPENDENT_LANES
+        for (int lane = 0; lane < kLanes<T>; ++lane) {
+          part[2 * i + lane] = from[i + lane];
+          other[2 * i + lane] = 0;
+        }
+      }
+    });
   }
 }
 
 template <Real T>
 void RealModeArray<T>::close(Index column, bool has_changed) const {
-  const Pack<T>* const from = std::exchange(opened_[column], nullptr);
+  const Pack<T>* const packs = std::exchange(opened_[column], nullptr);
   for (int f = 0; has_changed && f < this->fields(); ++f) {
-    T* const to = stored(column, f);
-    const auto part = is_imaginary(f) ? &Pack<T>::im : &Pack<T>::re;
-    for (Index i = 0; i < length_; ++i)
-      std::memcpy(to + i * kLanes<T>, from[f * length_ + i].*part, kCacheLine);
+    vectorized([to = stored(column, f), length = length_,
+                part = reinterpret_cast<const T*>(packs + f * length_) +
+                       (is_imaginary(f) ? kLanes<T> : 0)] {
+      for (Index i = 0; i < length * kLanes<T>; i += kLanes<T>) {
+        WHORL_INDEPENDENT_LANES
+        for (int lane = 0; lane < kLanes<T>; ++lane) to[i + lane] = part[2 * i + lane];
+      }
+    });
   }
 }
 

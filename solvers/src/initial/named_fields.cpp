@@ -1,9 +1,11 @@
 #include "solvers/src/initial/named_fields.hpp"
 
 #include <cmath>
+#include <map>
 #include <stdexcept>
 
 #include "options/src/expression/formula.hpp"
+#include "solvers/src/model/counter_rng.hpp"
 
 namespace whorl::solvers {
 namespace {
@@ -99,13 +101,47 @@ void shift_to_corner(PrescribedField& prescribed, const Domain& domain) {
     double phase = 0;
     for (int axis = 0; axis < 3; ++axis) {
       phase += domain.wavenumber(axis, mode.number[axis]) *
-               std::fmod(domain.origin[axis], domain.length[axis]);
+               std::fmod(domain.origin[axis], domain.period(axis));
     }
     for (Value& value : mode.value) value *= std::polar(1.0, phase);
   }
 }
 
-/// Between walls the modes are not complex exponentials, so the field is sampled at the points.
+/// Returns the stored modes between walls, if the waves have the field's symmetry about them.
+std::optional<PrescribedField> as_wall_modes(PrescribedField waves, const Field& field,
+                                             const Domain& domain) {
+  shift_to_corner(waves, domain);
+  std::map<ModeNumber, ModeValue> spectrum;
+  for (const auto& [m, value] : waves.modes) {
+    spectrum[m] = value;
+    spectrum[{-m[0], -m[1], -m[2]}] = {conj(value[0]), conj(value[1]), conj(value[2])};
+  }
+  PrescribedField prescribed;
+  for (const auto& [number, value] : spectrum) {
+    double images = 1;
+    bool is_stored = true;
+    for (int axis = 0; axis < 3; ++axis) {
+      is_stored = is_stored && (number[axis] >= 0 || !domain.grid.is_one_sided(axis));
+      if (number[axis] != 0 && domain.grid.is_one_sided(axis) &&
+          (axis > 0 || domain.grid.has_walls(0)))
+        images *= 2;
+      if (!domain.grid.has_walls(axis)) continue;
+      ModeNumber mirrored = number;
+      mirrored[axis] = -number[axis];
+      ModeValue misfit = spectrum.contains(mirrored) ? spectrum.at(mirrored) : ModeValue{};
+      for (int c = 0; c < 3; ++c)
+        misfit[c] -= field.parity(c).is_odd(axis, 0) ? -value[c] : value[c];
+      if (field.parity().is_shifted(axis) || mean_square(misfit) > 1e-28 * mean_square(value))
+        return std::nullopt;
+    }
+    const double gain = std::sqrt(images);
+    if (is_stored)
+      prescribed.modes.push_back({number, {gain * value[0], gain * value[1], gain * value[2]}});
+  }
+  return prescribed;
+}
+
+/// Any other waves are sampled at the points.
 PrescribedField as_formulas(const PrescribedField& waves, const Field& field,
                             const Domain& domain) {
   PrescribedField prescribed;
@@ -114,8 +150,9 @@ PrescribedField as_formulas(const PrescribedField& waves, const Field& field,
     for (const PrescribedField::Mode& mode : waves.modes) {
       const Wavevector<double> k = domain.wavevector(mode.number);
       const Value value = (mode.number[0] == 0 ? 1.0 : 2.0) * mode.value[c];
-      text += fmt::format(" + ({0})*cos({2}) - ({1})*sin({2})", value.real(), value.imag(),
-                          fmt::format("({})*x + ({})*y + ({})*z", k.x, k.y, k.z));
+      const std::string phase = fmt::format("({})*x + ({})*y + ({})*z", k.x, k.y, k.z);
+      if (value.real() != 0) text += fmt::format(" + ({})*cos({})", value.real(), phase);
+      if (value.imag() != 0) text += fmt::format(" - ({})*sin({})", value.imag(), phase);
     }
     prescribed.formulas.emplace_back(text, 3);
   }
@@ -150,7 +187,9 @@ PrescribedField read_named_field(DeckBlock& block, const std::string& kind, cons
                                : kind == "kolmogorov" ? kolmogorov(block, domain)
                                                       : taylor_green(block, domain);
   require_retained(block, prescribed, domain.grid);
-  if (domain.grid.has_walls()) return as_formulas(prescribed, field, domain);
+  if (domain.grid.has_walls())
+    return as_wall_modes(prescribed, field, domain)
+        .value_or(as_formulas(prescribed, field, domain));
   shift_to_corner(prescribed, domain);
   return prescribed;
 }

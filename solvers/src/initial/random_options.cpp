@@ -59,6 +59,14 @@ double sum_from(const std::vector<double>& shells, double first) {
                          shells.end(), 0.0);
 }
 
+/// The walls may leave a field no mode in the lowest shells. Those must not take part of its total.
+void clear_empty_shells(std::vector<double>& shells, const Field& field, const Domain& domain) {
+  const double lowest = 2 * domain.lowest_isotropic_wavenumber() / domain.shell_width() + 1;
+  const std::vector<double> counts =
+      modes_in_shells(domain, field, static_cast<std::size_t>(std::min(lowest, kMostShells)));
+  for (std::size_t n = 0; n < counts.size(); ++n) shells[n] = counts[n] > 0 ? shells[n] : 0;
+}
+
 void keep_reachable(std::vector<double>& shells, const Domain& domain) {
   shells.resize(static_cast<std::size_t>(std::min(kMostShells, count_shells(domain))));
   while (!shells.empty() && shells.back() == 0) shells.pop_back();
@@ -98,6 +106,7 @@ RandomField read_random_field(DeckBlock& block, const Field& field, Model& model
       block.fail(source,
                  fmt::format("is {} at k = {:g}", shells[n] < 0 ? "negative" : "not finite", k));
   }
+  if (domain.grid.has_walls()) clear_empty_shells(shells, field, domain);
   const double whole = sum_from(shells, 0);
   const double beyond = sum_from(shells, std::round(domain.kmax() / width) + 1);
   if (scaled && whole > 0) {

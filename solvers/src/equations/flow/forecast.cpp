@@ -28,7 +28,7 @@ Size size_of(const PrescribedField& prescribed, const Domain& domain) {
   double squares = 0;
   double slopes = 0;
   for (const PrescribedField::Mode& mode : prescribed.modes) {
-    const double share = (mode.number[0] == 0 ? 1 : 2) * mean_square(mode.value);
+    const double share = domain.grid.multiplicity(mode.number[0]) * mean_square(mode.value);
     squares += share;
     slopes += share * domain.wavevector(mode.number).squared();
   }
