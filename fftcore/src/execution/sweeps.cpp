@@ -1,6 +1,6 @@
 #include "fftcore/src/execution/sweeps.hpp"
 
-#include "fftcore/src/storage/real_mode_array.hpp"
+#include "fftcore/src/execution/real_mode_array.hpp"
 
 #include <utility>
 

@@ -22,7 +22,7 @@ void ModeStore<T>::fetch(const Communicator& communicator, int field, const Box&
 
 template <Real T>
 void ModeStore<T>::copy_from(const ModeStore& other) {
-  constexpr Index kModesAtOnce = 1 << 20;
+  constexpr Index kModesAtOnce = 1 << 18;
   const Box mine = decomposition_.mode_box(rank_);
   const int axis = decomposition_.grid().column_axis();
   const Partition slabs{mine[axis],

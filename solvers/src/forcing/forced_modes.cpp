@@ -1,6 +1,6 @@
 #include "solvers/src/forcing/forced_modes.hpp"
 
-#include "fftcore/src/storage/real_mode_array.hpp"
+#include "fftcore/src/execution/real_mode_array.hpp"
 
 #include <numeric>
 

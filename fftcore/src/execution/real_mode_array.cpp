@@ -1,4 +1,4 @@
-#include "fftcore/src/storage/real_mode_array.hpp"
+#include "fftcore/src/execution/real_mode_array.hpp"
 
 #include <utility>
 
