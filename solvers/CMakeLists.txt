@@ -1,6 +1,8 @@
 # The sources that launch kernels, in four groups of about equal weight. Each is compiled as one
 # unit, by nvcc if CUDA is on. Every source under src/equations is among them, except for these.
 set(host_equations
+  src/equations/common/solid.cpp
+  src/equations/common/solid_mask.cpp
   src/equations/elastic/elastic_media.cpp
   src/equations/flow/forecast.cpp
   src/equations/registry.cpp

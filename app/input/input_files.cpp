@@ -74,7 +74,7 @@ std::vector<std::string> input_file_keys(const options::Settings& settings) {
     const std::string& key = setting.key;
     // A field may be named "file". Its key is then a block, or one of these.
     constexpr std::array kOfAField{"initial.file", "physics.fields.file", "physics.equations.file",
-                                   "physics.terms.file"};
+                                   "physics.terms.file", "physics.solid.scalars.file"};
     const bool is_in_a_block = key.ends_with(".file") && std::ranges::count(kOfAField, key) == 0 &&
                                (key.starts_with("physics.") || key.starts_with("initial.") ||
                                 key.starts_with("particles.") || key == "output.probes.file") &&

@@ -98,6 +98,11 @@ void read_media(Job& job, const options::Settings* recorded, bool may_sample,
     }
   };
   open_all();
+  try {
+    solvers::check_solid(job.model, may_sample, world);
+  } catch (const solvers::BadValue& error) {
+    job.fail(error);
+  }
   const solvers::DiffusivityScans diffusivity_scans =
       solvers::scan_diffusivities(job.model, may_sample, world);
   if (diffusivity_scans.empty()) return;

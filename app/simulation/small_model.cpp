@@ -35,13 +35,15 @@ void replace_files(const Job& job, solvers::Model& model, const fft::Communicato
              medium.key == "physics.scalars." + named.first + ".diffusivity";
     });
     const double first = has_solid && first_values[medium.key] == 0 ? 1 : first_values[medium.key];
-    medium.fill = [first, has_solid](const fft::Box& box, std::span<double> dense) {
+    const bool is_mask = &medium == model.equations.solid.get();
+    medium.fill = [first, has_solid, is_mask](const fft::Box& box, std::span<double> dense) {
       auto value = dense.begin();
       for (Index z = box[2].begin; z < box[2].end; ++z) {
         for (Index y = box[1].begin; y < box[1].end; ++y) {
           for (Index x = box[0].begin; x < box[0].end; ++x) {
             const double wave = std::sin(static_cast<double>(x + 2 * y + 3 * z) / 4);
-            *value++ = has_solid && wave > 0.5 ? 0 : first * (1 + wave / 8);
+            const double smooth = is_mask ? std::max(wave, 0.0) : first * (1 + wave / 8);
+            *value++ = has_solid && wave > 0.5 ? 0 : smooth;
           }
         }
       }

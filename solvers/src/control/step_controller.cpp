@@ -92,7 +92,8 @@ double StepController::longest_step(const TimestepLimits& limits) const {
                    std::sqrt(10 * *model_.time_scheme.accuracy) / limits.particles,
                    proposed_dt_ > 0 ? proposed_dt_ : HUGE_VAL});
   }
-  dt = std::min(dt, span.max_dt.value_or(HUGE_VAL));
+  dt = std::min(
+      {dt, span.max_dt.value_or(HUGE_VAL), model_.time_scheme.longest_damped_step(limits.damping)});
   if (std::isinf(dt)) dt = 1;  // The step is exact, or else error control will shorten it.
   // An estimate can be small by chance in a step that is far too long, so steps begin short.
   const bool begins = proposed_dt_ == 0 && model_.watches_changes();

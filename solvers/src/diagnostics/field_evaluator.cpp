@@ -71,12 +71,28 @@ void FieldEvaluator<T>::add_of_tendency(const Observable& observable, const Forc
       uses);
 }
 
+/// Stores the retained modes of a scalar observable that is completed at the grid points.
+template <Real T>
+void FieldEvaluator<T>::store_finished(const Observable& observable, const fft::ModeStore<T>& store,
+                                       int first) {
+  TermEvaluator<T> evaluator(
+      workspace_, {{&observable, 1}, {NonlinearTerm{Field{}, 1, observable.finish.value(), {}}}});
+  evaluator.send_inputs();
+  evaluator.form_products();
+  evaluator.receive_products(
+      [&](const BlockFields<T>& tile) {
+        copy_modes(tile.block, 1, tile.arriving, block_view(store, tile.block).from_field(first));
+      },
+      [](const ColumnGroup<T>& /*column*/) {}, {{&store}, true});
+}
+
 template <Real T>
 void FieldEvaluator<T>::prepare(const CompiledExpression& compiled, std::span<const double> given,
                                 const ForcingTerm<T>& forcing) {
   const auto store_observable = [&](const Observable& of, const fft::ModeStore<T>& store,
                                     int first) {
     if (of.sees_tendency()) return add_of_tendency(of, forcing, store, first, false);
+    if (of.finish) return store_finished(of, store, first);
     const auto store_block = [&](const BlockFields<T>& tile) {
       of.compute.in<T>()(tile.block, tile.state.from_field(of.source.first),
                          block_view(store, tile.block).from_field(first));

@@ -69,6 +69,7 @@ class FieldEvaluator {
  private:
   void add_of_tendency(const Observable& observable, const ForcingTerm<T>& forcing,
                        const fft::ModeStore<T>& store, int first, bool sends);
+  void store_finished(const Observable& observable, const fft::ModeStore<T>& store, int first);
   void prepare(const CompiledExpression& compiled, std::span<const double> given,
                const ForcingTerm<T>& forcing);
   void send_expression(const std::shared_ptr<const CompiledExpression>& compiled,

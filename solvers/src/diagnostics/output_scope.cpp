@@ -42,7 +42,7 @@ OutputScope::OutputScope(const options::Settings& settings, const Model& model)
     const bool is_evolved =
         std::ranges::count(model.equations.fields, derived.name, &Field::name) > 0;
     const bool has_type = derived.components == 1 || derived.components == graph.dimensions();
-    if (is_evolved || !derived.definition.empty() || derived.finish || !has_type) continue;
+    if (is_evolved || !derived.definition.empty() || !has_type) continue;
     translator.declare(derived.name, scalar_or_vector(intermediates.add_observable(
                                          derived.name, derived.components)));
   }

@@ -64,10 +64,19 @@ struct FlowMeans {
   std::optional<MeanId> injection_into_mean{};
   /// In that case, the mean of the velocity's `physics.terms` along each axis.
   std::vector<MeanId> mean_of_terms{};
+  /// If there is a solid, the mean of its force on the fluid along each axis.
+  std::vector<MeanId> mean_of_penalty{};
 
   Vector<double> force_of_terms(const Means& means) const {
+    return vector_of(mean_of_terms, means);
+  }
+  Vector<double> force_of_solid(const Means& means) const {
+    return vector_of(mean_of_penalty, means);
+  }
+
+  static Vector<double> vector_of(const std::vector<MeanId>& components, const Means& means) {
     const auto along = [&](std::size_t axis) {
-      return axis < mean_of_terms.size() ? means[mean_of_terms[axis]] : 0;
+      return axis < components.size() ? means[components[axis]] : 0;
     };
     return {along(0), along(1), along(2)};
   }

@@ -85,7 +85,7 @@ struct Equations {
     constraints.push_back({field, mode_loop(kernel)});
   }
 
-  /// The nonlinear terms without those of `physics.terms`. They make the spectral transfer.
+  /// The nonlinear terms without the extra ones. They make the spectral transfer.
   std::vector<NonlinearTerm> own_terms() const;
 
   bool is_linear() const { return nonlinear_terms.empty(); }
@@ -127,6 +127,8 @@ struct Equations {
   // The coefficients that vary in space.
   std::vector<Medium> media{};
   std::vector<ScalarInMedium> scalars_in_media{};
+  /// The source of the mask of `physics.solid`, if there is one. It exceeds a half in the solid.
+  std::shared_ptr<Medium> solid{};
 
   // What drives the fields.
   std::optional<Forcing> forcing{};

@@ -61,7 +61,7 @@ struct NonlinearTerm {
   /// Set if the term is div(medium grad field), or similarly linear, symmetric and damping: the
   /// index of that medium. The implicit scheme treats such a term implicitly.
   std::optional<int> stiff_in{};
-  bool is_extra = false;  ///< whether it comes from `physics.terms`
+  bool is_extra = false;  ///< whether it comes from `physics.terms` or `physics.solid`
 };
 
 /// Allows a GPU to fuse the work on an incompressible velocity into one kernel in each sweep. The

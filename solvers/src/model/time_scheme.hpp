@@ -12,6 +12,10 @@ struct TimeScheme {
   static constexpr double kDefaultAccuracy = 3e-4;
 
   bool is_implicit() const { return name == "implicit"; }
+  /// The largest rate times dt at which a damping that is treated explicitly is stable.
+  double damping_limit() const { return name == "rk2" ? 2 : name == "rk3" ? 2.5 : 2.78; }
+  /// A step that keeps a margin to that limit, for advection and for a brisk decay.
+  double longest_damped_step(double rate) const { return 0.85 * damping_limit() / rate; }
 
   std::string name{};  ///< the value of `time.scheme`
   /// The relative error allowed in a step. If it is unset, no step is rejected.

@@ -57,6 +57,9 @@ struct TimestepRules {
   double rate_to_resolve = 0;  ///< such as the slowest decay, or the frequency of a source
   /// Further rates to resolve, which depend on the state.
   std::vector<std::function<double(const Means&, double time)>> varying_rates{};
+  /// The highest rates of dampings that are treated explicitly. A step must be stable under them,
+  /// but need not resolve them.
+  std::vector<std::function<double(const Means&)>> dampings{};
   std::vector<SourceTerm> sources{};
   std::vector<TransientTerm> transient_terms{};
   bool has_switches = false;  ///< whether a term jumps at some value of the fields

@@ -12,6 +12,10 @@ namespace whorl::solvers {
 /// about that many points in all.
 void check_media(const Model& model, const fft::Communicator& communicator);
 
+/// Collective. Throws BadValue if the model has a solid that covers every grid point, or none. Its
+/// file must be open. With `may_sample`, a solid that varies over more than 2^27 points passes.
+void check_solid(const Model& model, bool may_sample, const fft::Communicator& communicator);
+
 /// Collective. Lists the scalars that need finite volumes, because their diffusivity has a solid or
 /// a strong jump. The files of the media must be open, and the model must then be built again with
 /// the result. Only about 2^24 points of each medium are read if `may_sample` is set, or if it has

@@ -43,6 +43,8 @@ TimestepLimits Trajectory<T>::timestep_limits() {
              .feedback = forcing_.feedback_rate()};
   for (const auto& rate : rules.varying_rates)
     limits_.non_advective = std::max(limits_.non_advective, rate(means(), time_));
+  for (const auto& rate : rules.dampings)
+    limits_.damping = std::max(limits_.damping, rate(means()));
   if (!traits_.needs_first_products) return limits_;
 
   const PeakRates peaks = right_hand_side_.form_first_products(step_);

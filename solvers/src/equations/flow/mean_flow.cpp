@@ -32,17 +32,19 @@ void add_pressure_gradient(const FlowParameters& parameters, Vector<double> held
     flow.mean_of_terms.push_back(terms);
     model.diagnostics.statistics.push_back(
         {component_name("pressure_gradient", axis),
-         [axis, terms, resistance = resistance[axis]](const Means& means) {
-           return means.mean_force[axis] + means[terms] - resistance;
+         [axis, terms, flow, resistance = resistance[axis]](const Means& means) {
+           return means.mean_force[axis] + means[terms] + flow.force_of_solid(means)[axis] -
+                  resistance;
          }});
   }
   // The pressure gradient makes up for what the mean flow loses to the drag, and takes away what
-  // the force and the typed terms give it.
+  // the force, the typed terms and the solid give it.
   const MeanId injection = model.diagnostics.declare_mean("injection into the mean flow");
   flow.injection_into_mean = injection;
   model.diagnostics.statistics.push_back(
       {"pressure_work", [drag_loss, injection, flow, held](const Means& means) {
-         return means[drag_loss] - means[injection] - dot(held, flow.force_of_terms(means));
+         return means[drag_loss] - means[injection] -
+                dot(held, flow.force_of_terms(means) + flow.force_of_solid(means));
        }});
   Budget& budget = model.audit_rules.budget.value();
   budget.gains.push_back(drag_loss);

@@ -1,6 +1,6 @@
 // The mean velocity U of a flow:
 //
-//     dU/dt = <force> + <typed terms> - drag U - 2 rotation x U - pressure gradient
+//     dU/dt = <force> + <typed terms> + <penalty> - drag U - 2 rotation x U - pressure gradient
 //
 // The uniform pressure gradient is zero, unless `physics.mean_velocity` asks for the one that keeps
 // U constant. The mean of the buoyancy is always in hydrostatic balance, and appears in neither.

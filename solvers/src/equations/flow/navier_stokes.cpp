@@ -5,10 +5,11 @@
 //     div u = 0
 //
 // nu_h is the hyperviscosity and alpha the drag. The other files of this folder add the magnetic
-// field and the eddy viscosity, and ../scalar adds the scalars.
+// field, the eddy viscosity and the solid, and ../scalar adds the scalars.
 #include "solvers/src/deck/deck_block.hpp"
 #include "solvers/src/equations/flow/flow.hpp"
 #include "solvers/src/equations/flow/mean_flow.hpp"
+#include "solvers/src/equations/flow/solid_force.hpp"
 #include "solvers/src/equations/scalar/scalars.hpp"
 #include "solvers/src/forcing/forcing_options.hpp"
 #include "solvers/src/particles/particle_options.hpp"
@@ -85,13 +86,16 @@ void build_flow(options::Settings& settings, Model& model) {
       return forecast_flow(parameters, whole);
     };
   }
+  const std::optional<Solid> solid = read_solid(settings, model);
+  if (solid) add_solid_force(settings, parameters, velocity, *solid, model);
   add_magnetic_field(settings, velocity, model);
-  add_scalars(settings, velocity, model);
+  add_scalars(settings, velocity, model, solid);
   add_eddy_viscosity(settings, velocity, model);
   model.particles = read_particles(settings, model.domain);
   if (!model.timestep_rules.accelerations.empty())
     model.diagnostics.add_statistics({model.diagnostics.flow_means.value().buoyancy_work});
   add_mean_flow_statistics(parameters, velocity, model);
+  add_permeability(parameters, model);
   add_potential_energy(settings, model);
 }
 
@@ -148,6 +152,7 @@ ModelDefinition navier_stokes() {
   append(table, mean_flow_options());
   append(table, forcing_options());
   append(table, scalar_options(true));
+  append(table, solid_options());
   append(table, magnetic_options());
   append(table, les_options());
   append(table, particle_options());

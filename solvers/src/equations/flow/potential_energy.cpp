@@ -65,11 +65,12 @@ void add_potential_energy_in(const options::Settings& settings, Model& model) {
     if (field.components == D) diagnostics.add_spectral_average({total}, field, HalfSquare<D>{});
     if (!settings.has(key + ".buoyancy")) continue;
     const double weight = weight_of(settings, key, model.domain);
-    // The budget cannot account for what a reaction, a typed term, a medium or an eddy diffusivity
-    // does to the variance. Such a scalar stays outside it, and its buoyancy work counts as a gain.
+    // The budget cannot account for what a reaction, a typed term, a medium, a solid or an eddy
+    // diffusivity does to the variance. Such a scalar stays outside it, and its buoyancy work
+    // counts as a gain.
     const std::optional<double> diffusivity = uniform_value(settings, key + ".diffusivity");
     const bool closes = diffusivity && !settings.has(key + ".reaction") &&
-                        !settings.has("physics.les") &&
+                        !settings.has("physics.les") && !model.equations.solid &&
                         !settings.has("physics.terms." + field.name);
     const double in_budget = closes ? weight : 0;
     const Vector<double> unbalanced =

@@ -11,6 +11,12 @@ void build_diffusion(options::Settings& settings, Model& model) {
     settings.fail("physics.scalars",
                   "diffusion needs a scalar, such as 'scalars: {theta: {diffusivity: 0.01}}'");
   }
+  if (settings.enabled("physics.solid")) {
+    settings.fail(
+        "physics.solid",
+        "'physics.solid' needs a flow; in the diffusion model, give a solid a diffusivity "
+        "of zero, as in diffusivity: \"x^2 + y^2 < 1 ? 0 : 0.01\"");
+  }
   add_scalars(settings, std::nullopt, model);
 }
 
@@ -28,7 +34,9 @@ Products products_in_diffusion(const options::Settings& settings) {
 }  // namespace
 
 ModelDefinition diffusion() {
-  return {"diffusion", scalar_options(false), build_diffusion, products_in_diffusion};
+  options::OptionTable table = scalar_options(false);
+  append(table, solid_options());  // so that build_diffusion() can name the remedy
+  return {"diffusion", table, build_diffusion, products_in_diffusion};
 }
 
 }  // namespace whorl::solvers

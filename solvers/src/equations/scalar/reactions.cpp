@@ -63,12 +63,18 @@ void add_timestep_rules(const std::string& key, const Field& scalar, const Progr
 }
 
 /// Returns the formula as ScalarEquation::reaction.
-Program add_reaction(const std::string& key, const Field& scalar, Scope& scope, Model& model) {
+Program add_reaction(const std::string& key, const Field& scalar, const std::optional<Solid>& solid,
+                     Scope& scope, Model& model) {
   Graph& graph = scope.graph;
   const Node formula = scope.read(key).real_scalar("a reaction");
   const Node rate = in_terms_of_inputs(formula, graph, model);
+  const Node in_fluid =
+      solid
+          ? graph.multiply(rate, graph.subtract(graph.constant(1),
+                                                graph.variable(kFirstMediumVariable + solid->mask)))
+          : rate;
   model.equations.add_term(
-      {scalar, 1, compile_points(graph, {&rate, 1}, key, model), mode_loop(AddReaction{})});
+      {scalar, 1, compile_points(graph, {&in_fluid, 1}, key, model), mode_loop(AddReaction{})});
   model.equations.degree =
       std::max(model.equations.degree, polynomial_degree(graph, {&formula, 1}));
   add_timestep_rules(key, scalar, Program::compile(graph, {&rate, 1}), model);
@@ -83,7 +89,8 @@ Program add_reaction(const std::string& key, const Field& scalar, Scope& scope, 
 
 }  // namespace
 
-std::vector<ScalarEquation> add_reactions(const options::Settings& settings, Model& model) {
+std::vector<ScalarEquation> add_reactions(const options::Settings& settings,
+                                          const std::optional<Solid>& solid, Model& model) {
   Scope scope(settings, model);
   std::vector<ScalarEquation> all;
   for (const ScalarMeans& ids : model.diagnostics.scalar_means) {
@@ -91,7 +98,8 @@ std::vector<ScalarEquation> add_reactions(const options::Settings& settings, Mod
     const std::string key = "physics.scalars." + scalar.name + ".reaction";
     all.push_back({scalar.name});
     if (settings.has(key))
-      scope.guard(key, [&] { all.back().reaction = add_reaction(key, scalar, scope, model); });
+      scope.guard(key,
+                  [&] { all.back().reaction = add_reaction(key, scalar, solid, scope, model); });
   }
   return all;
 }

@@ -12,6 +12,7 @@
 #include "solvers/src/equations/common/resolution.hpp"
 #include "solvers/src/equations/scalar/bounds.hpp"
 #include "solvers/src/equations/scalar/reactions.hpp"
+#include "solvers/src/equations/scalar/solid_scalars.hpp"
 #include "solvers/src/equations/scalar/varying_diffusion.hpp"
 
 namespace whorl::solvers {
@@ -226,13 +227,16 @@ options::OptionTable scalar_options(bool in_a_flow) {
   return table;
 }
 
-void add_scalars(options::Settings& settings, const std::optional<Field>& flow, Model& model) {
+void add_scalars(options::Settings& settings, const std::optional<Field>& flow, Model& model,
+                 const std::optional<Solid>& solid) {
+  if (solid) resolve_solid_scalars(settings);
   for (const std::string& name : settings.names_in("physics.scalars")) {
     const std::string key = "physics.scalars." + name;
     if (options::Formula::reserves(name) || name == "from" || name == "velocity")
       settings.fail(key, fmt::format("'{}' is reserved; give the scalar another name", name));
     const std::optional<double> uniform = uniform_value(settings, key + ".diffusivity");
-    const bool varies = !uniform || (!flow && settings.has(key + ".mean_gradient"));
+    const bool varies = !uniform || (!flow && settings.has(key + ".mean_gradient")) ||
+                        (*uniform > 0 && *uniform < HUGE_VAL && is_insulated(settings, name));
     const double diffusivity = varies ? 0 : *uniform;
     if (uniform) settings.set({key + ".diffusivity", {*uniform}});
     if (!(diffusivity >= 0 && diffusivity < HUGE_VAL))
@@ -253,9 +257,12 @@ void add_scalars(options::Settings& settings, const std::optional<Field>& flow, 
     model.diagnostics.distributions.push_back({name, model.diagnostics.observables.back(), {0, 1}});
     if (flow)
       (flow->components == 3 ? add_to_flow<3> : add_to_flow<2>)(settings, scalar, *flow, model);
-    if (varies) add_varying_diffusion(settings, scalar, ids, model);
+    if (solid) add_solid_to_scalar(settings, scalar, *solid, model);
+    if (varies) add_varying_diffusion(settings, scalar, ids, solid, model);
   }
-  add_bounds(settings, add_reactions(settings, model), model);
+  const std::vector<ScalarEquation> all = add_reactions(settings, solid, model);
+  // Within a solid, a scalar overshoots or takes other values.
+  if (!solid) add_bounds(settings, all, model);
 }
 
 }  // namespace whorl::solvers

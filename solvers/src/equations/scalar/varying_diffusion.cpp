@@ -8,6 +8,7 @@
 #include "solvers/src/equations/common/resolution.hpp"
 #include "solvers/src/equations/scalar/finite_volumes.hpp"
 #include "solvers/src/equations/scalar/gradient_flux.hpp"
+#include "solvers/src/equations/scalar/solid_scalars.hpp"
 #include "solvers/src/model/derived_media.hpp"
 #include "solvers/src/model/staggered_grid.hpp"
 
@@ -140,7 +141,7 @@ void allow_for_solid(ScalarInMedium& scalar, Model& model) {
 }  // namespace
 
 void add_varying_diffusion(options::Settings& settings, const Field& scalar, const ScalarMeans& ids,
-                           Model& model) {
+                           const std::optional<Solid>& solid, Model& model) {
   const std::string& name = scalar.name;
   const std::string key = "physics.scalars." + name;
   const Domain& domain = model.domain;
@@ -148,8 +149,9 @@ void add_varying_diffusion(options::Settings& settings, const Field& scalar, con
       model.equations.aliased && settings.text("physics.model") == "diffusion";
   const DiffusivityScan contrast =
       model.diffusivity_scans.contains(name) ? model.diffusivity_scans.at(name) : DiffusivityScan{};
-  const int medium = model.equations.add_medium(
-      read_diffusivity(settings, key + ".diffusivity", may_have_solid, contrast, domain));
+  const Medium given =
+      read_diffusivity(settings, key + ".diffusivity", may_have_solid, contrast, domain);
+  const int medium = model.equations.add_medium(solid ? insulated(given, *solid, model) : given);
   const Vector<double> mean = read_vector(settings, key + ".mean_gradient", domain);
   const Observable& itself = model.diagnostics.observable(name);
   ScalarInMedium added{

@@ -1,0 +1,93 @@
+#include "solvers/src/equations/scalar/solid_scalars.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <memory>
+
+#include "solvers/src/equations/common/penalty.hpp"
+#include "solvers/src/equations/common/resolution.hpp"
+#include "solvers/src/model/derived_media.hpp"
+
+namespace whorl::solvers {
+namespace {
+
+void hold_in_solid(const options::Settings& settings, const Field& scalar, double diffusivity,
+                   const Solid& solid, Model& model) {
+  const PenaltyRate rate = solid.add_rate(diffusivity, std::nullopt, settings, model);
+  const PenaltyTarget target =
+      read_target(settings, "physics.solid.scalars." + scalar.name, scalar, solid, model);
+  Penalty<1> penalty{model.input(scalar.name), solid.mask, rate, target.loop.has_value()};
+  add_penalty(scalar, penalty, target, model);
+
+  Diagnostics& diagnostics = model.diagnostics;
+  const std::string name = scalar.name + "_from_solid";
+  const MeanId mean = diagnostics.declare_mean(name);
+  penalty.input = 0;
+  diagnostics.physical_averages.push_back(
+      {{diagnostics.observable(scalar.name)},
+       1,
+       after_target(target, point_loop(Multiply<Penalty<1>>{penalty})),
+       {mean},
+       sum_loop(MeansOf<1>{})});
+  diagnostics.statistics.push_back(
+      {name, [mean, volume = volume_of_box(model.domain)](const Means& means) {
+         return volume * means[mean];
+       }});
+}
+
+}  // namespace
+
+void resolve_solid_scalars(options::Settings& settings) {
+  const std::string block = "physics.solid.scalars";
+  const std::vector<std::string> scalars = settings.names_in("physics.scalars");
+  for (const std::string& name : settings.names_in(block)) {
+    if (std::ranges::count(scalars, name) > 0) continue;
+    settings.fail(
+        block + "." + name,
+        fmt::format("'{}' names '{}', which is not one of 'physics.scalars'", block, name));
+  }
+  for (const std::string& name : scalars) {
+    if (settings.has(block + "." + name)) continue;
+    settings.set({block, {true}});
+    settings.set({block + "." + name, {std::string("no_flux")}});
+  }
+}
+
+bool is_insulated(const options::Settings& settings, const std::string& scalar) {
+  const options::Setting* const setting = settings.find("physics.solid.scalars." + scalar);
+  return setting != nullptr && to_string(*setting) == "no_flux";
+}
+
+// The retained modes cannot stop a scalar within less than about two cells, and the fluid loses
+// what fills those. The diffusivity therefore ends where the mask is still small. That leaves an
+// error of just under a cell both in the fluid's capacity and in its conductance along the wall.
+Medium insulated(const Medium& diffusivity, const Solid& solid, const Model& model) {
+  return combined("insulated", derived_from(std::make_shared<Medium>(diffusivity)),
+                  model.equations.media[solid.mask], [](double value, double mask) {
+                    constexpr double kLastConducting = 0.2;
+                    return value * std::max(0.0, 1 - mask / kLastConducting);
+                  });
+}
+
+void add_solid_to_scalar(const options::Settings& settings, const Field& scalar, const Solid& solid,
+                         Model& model) {
+  const std::string key = "physics.scalars." + scalar.name + ".diffusivity";
+  const std::optional<double> diffusivity = uniform_value(settings, key);
+  if (is_insulated(settings, scalar.name)) {
+    judge_by_variance(0.1, model.audit_rules.resolution.back());  // It jumps at the solid.
+    const Domain& domain = model.domain;
+    limit_steps_to_rate(
+        diffusivity.value_or(0) * domain.diffusive_courant() * domain.frequency_per_courant(),
+        fmt::format("lower '{}'", key), settings, model);
+  } else if (diffusivity) {
+    hold_in_solid(settings, scalar, *diffusivity, solid, model);
+  } else {
+    settings.fail("physics.solid.scalars." + scalar.name,
+                  fmt::format("the solid can hold {} at a value only if '{}' is uniform; make it a "
+                              "number, or insulate the scalar with no_flux",
+                              scalar.name, key));
+  }
+}
+
+}  // namespace whorl::solvers
