@@ -47,6 +47,20 @@ def plane(axes: Axes, run: Run, field: str, colours: str, time: float | None = N
     axes.set_axis_off()
 
 
+def around_solid(
+    axes: Axes, run: Run, field: str, colours: str, limit: float | None = None
+) -> None:
+    """Draw a field at the last time, with the solid in grey. In 3D, draw the plane z = 0.2."""
+    snapshot = run.snapshot(None)
+    if "z" in snapshot.dims:
+        snapshot = snapshot.sel(z=0.2, method="nearest")
+    values = quantity(snapshot, field).squeeze()
+    low = -limit if limit else 0
+    axes.imshow(values, origin="lower", cmap=colours, vmin=low, vmax=limit, interpolation="bicubic")
+    axes.contourf(snapshot.solid.squeeze(), [0.5, 2], colors="0.6")
+    axes.set_axis_off()
+
+
 def profiles(axes: Axes, run: Run, centre_on_zero: bool = False) -> None:
     """Draw u(x) at every second snapshot, darker for later times."""
     u = run.snapshots().u[::2].load()
@@ -139,6 +153,8 @@ PICTURES = [
     of_field("orszag_tang", "current", "RdBu_r", time=1.5),
     of_field("demo", "vorticity_magnitude", "magma", time=7.5),
     of_field("shear_layer_2d", "dye", "RdBu_r", time=1.2),
+    Picture("cylinder_wake", partial(around_solid, field="vorticity", colours="RdBu_r", limit=3)),
+    Picture("packed_bed", partial(around_solid, field="velocity", colours="magma")),
     of_field("inverse_cascade_2d", "vorticity", "RdBu_r", "time.end=20"),
     of_field("forced_turbulence", "vorticity_magnitude", "magma", *coarser(0.011)),
     of_field("decaying_turbulence", "vorticity_magnitude", "magma", *coarser(0.02), time=1),

@@ -25,8 +25,13 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 # The terms of the energy equation, each with its place in COLOURS.
-_GAINS = {"injection": 2, "terms_work": 5, "buoyancy_work": 3, "pressure_work": 8}
-_LOSSES = {"dissipation": 1, "magnetic_dissipation": 7, "subgrid_dissipation": 9}
+_GAINS = {"injection": 2, "terms_work": 5, "buoyancy_work": 3, "pressure_work": 8, "solid_work": 6}
+_LOSSES = {
+    "dissipation": 1,
+    "magnetic_dissipation": 7,
+    "subgrid_dissipation": 9,
+    "solid_dissipation": 4,
+}
 _TERMS = {"rate": 0, **_LOSSES, **_GAINS, "drag_loss": 4}
 
 

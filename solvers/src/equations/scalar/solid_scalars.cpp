@@ -8,6 +8,8 @@
 #include "solvers/src/equations/common/penalty.hpp"
 #include "solvers/src/equations/common/resolution.hpp"
 #include "solvers/src/model/derived_media.hpp"
+#include "solvers/src/symbolic/point_programs.hpp"
+#include "solvers/src/symbolic/scope.hpp"
 
 namespace whorl::solvers {
 namespace {
@@ -34,6 +36,49 @@ void hold_in_solid(const options::Settings& settings, const Field& scalar, doubl
       {name, [mean, volume = volume_of_box(model.domain)](const Means& means) {
          return volume * means[mean];
        }});
+}
+
+/// A little fluid leaks through a penalised body, and would fill it with the scalar in time. The
+/// term mask (u - solid's velocity) . grad s undoes that advection. Its mean is left out, so that
+/// the scalar's total stays exact.
+void stop_advection_in_solid(const options::Settings& settings, const Field& scalar,
+                             const Solid& solid, Model& model) {
+  const std::string key = "physics.solid.velocity";
+  const int dimensions = model.domain.dimensions();
+  const std::string name = "grad " + scalar.name;
+  const int velocity = model.input("velocity");
+  const int gradient =
+      model.input(dimensions == 3 ? Observable::of(name, 3, scalar, Gradient<3>{})
+                                  : Observable::of(name, 2, scalar, Gradient<2>{}));
+  const Vector<double> mean_gradient =
+      read_vector(settings, "physics.scalars." + scalar.name + ".mean_gradient", model.domain);
+  Scope scope(settings, model);
+  Graph& graph = scope.graph;
+  const auto input = [&](int number) { return graph.variable(kFirstInputVariable + number); };
+  const expression::Tensor own = settings.has(key) ? scope.read(key) : expression::Tensor{};
+  Node sum = kAbsent;
+  for (int c = 0; c < dimensions; ++c) {
+    const Node leak =
+        graph.subtract(input(velocity + c), own.rank == 1 ? own.entries[c].re : kAbsent);
+    const Node slope = graph.add(input(gradient + c), graph.constant(mean_gradient[c]));
+    sum = graph.add(sum, graph.multiply(leak, slope));
+  }
+  const Node mask = graph.variable(kFirstMediumVariable + solid.mask);
+  const Node term =
+      graph.apply(Operation::choose, mask, graph.multiply(mask, sum), graph.constant(0));
+  Penalty<1> without_mean{};
+  without_mean.spares_mean = true;
+  scope.guard(key, [&] {
+    model.equations.add_term({scalar, 1, compile_points(graph, {&term, 1}, key, model),
+                              mode_loop(AddTendency<Penalty<1>>{without_mean})});
+  });
+}
+
+/// An insulated scalar jumps at the solid, and leaves ripples within it that nothing damps. Only a
+/// tail well beyond those shows a lack of resolution.
+void allow_for_ripples(ResolutionAudit& audit) {
+  judge_by_variance(0.25, audit);
+  audit.negligible_tail = 0.1;
 }
 
 }  // namespace
@@ -75,7 +120,8 @@ void add_solid_to_scalar(const options::Settings& settings, const Field& scalar,
   const std::string key = "physics.scalars." + scalar.name + ".diffusivity";
   const std::optional<double> diffusivity = uniform_value(settings, key);
   if (is_insulated(settings, scalar.name)) {
-    judge_by_variance(0.1, model.audit_rules.resolution.back());  // It jumps at the solid.
+    stop_advection_in_solid(settings, scalar, solid, model);
+    allow_for_ripples(model.audit_rules.resolution.back());
     const Domain& domain = model.domain;
     limit_steps_to_rate(
         diffusivity.value_or(0) * domain.diffusive_courant() * domain.frequency_per_courant(),

@@ -14,8 +14,9 @@ bool is_insulated(const options::Settings& settings, const std::string& scalar);
 /// Returns the diffusivity, reduced to zero towards and within the solid.
 Medium insulated(const Medium& diffusivity, const Solid& solid, const Model& model);
 
-/// Adds the penalty of a scalar that the solid holds. For one that is insulated, it adapts the
-/// steps and the audit of the resolution, which must be the last one.
+/// Adds the penalty of a scalar that the solid holds. For one that is insulated, it stops the
+/// advection within the solid, and adapts the steps and the audit of the resolution, which must be
+/// the last one.
 void add_solid_to_scalar(const options::Settings& settings, const Field& scalar, const Solid& solid,
                          Model& model);
 

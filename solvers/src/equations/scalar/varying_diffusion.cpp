@@ -104,6 +104,15 @@ struct MediumValue {
   }
 };
 
+struct OutsideMask {
+  int mask;
+
+  template <class T>
+  WHORL_KERNEL void operator()(Values<const T> /*in*/, Values<const T> media, Values<T> out) const {
+    out[0] = 1 - media[mask];
+  }
+};
+
 /// Where the medium is positive, this gives an input, or one if there is no input. Elsewhere it
 /// gives zero.
 template <bool HasInput>
@@ -166,6 +175,7 @@ void add_varying_diffusion(options::Settings& settings, const Field& scalar, con
       .effective_diffusivity = model.diagnostics.declare_mean(name + "_effective_diffusivity"),
       .scaled_gradient = measure_tail(scalar, model).scaled_gradient};
   added.tendency.of_tendency = true;
+  if (solid) added.pores = itself.reduced("pores", OutsideMask{solid->mask});
 
   constexpr std::array kSpectral{add_spectral_conduction<1>, add_spectral_conduction<2>,
                                  add_spectral_conduction<3>};
