@@ -28,7 +28,7 @@ Size size_of(const PrescribedField& prescribed, const Domain& domain) {
   double squares = 0;
   double slopes = 0;
   for (const PrescribedField::Mode& mode : prescribed.modes) {
-    const double share = (mode.number[0] == 0 ? 1 : 2) * mean_square(mode.value);
+    const double share = domain.grid.multiplicity(mode.number[0]) * mean_square(mode.value);
     squares += share;
     slopes += share * domain.wavevector(mode.number).squared();
   }
@@ -140,7 +140,7 @@ std::optional<Forecast> forecast_flow(const FlowParameters& parameters, const Mo
     const double highest =
         std::ceil(Forecast::kWellResolved / state.eta / domain.wavenumber(axis, 1));
     auto points = static_cast<Index>(
-        std::min<double>(highest / domain.grid.cutoff_fraction() + 1, fft::Grid::kLongestAxis));
+        std::min<double>(highest / domain.modes_per_point(axis) + 1, fft::Grid::kLongestAxis));
     while (!fft::has_native_kernel(points)) ++points;
     forecast.resolving_points.push_back(domain.varies_along(axis) ? points
                                                                   : domain.grid.points(axis));
