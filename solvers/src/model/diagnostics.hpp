@@ -64,7 +64,8 @@ struct FlowMeans {
   std::optional<MeanId> injection_into_mean{};
   /// In that case, the mean of the velocity's `physics.terms` along each axis.
   std::vector<MeanId> mean_of_terms{};
-  /// If there is a solid, the mean of its force on the fluid along each axis.
+  /// If there is a solid, the mean of its force on the fluid along each axis. It is zero across
+  /// walls, which take up that force.
   std::vector<MeanId> mean_of_penalty{};
 
   Vector<double> force_of_terms(const Means& means) const {

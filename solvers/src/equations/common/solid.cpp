@@ -99,7 +99,7 @@ double widest_cell(const std::array<double, 3>& spacings, const Domain& domain) 
 }
 
 void add_mask_observable(const options::Settings& settings, int mask, Model& model) {
-  for (const char* key : {"define.solid", "parameters.solid", "physics.scalars.solid"}) {
+  for (const char* key : {"define.solid", "parameters.solid"}) {
     if (settings.has(key)) return;
   }
   Graph graph(model.domain.dimensions());
@@ -109,6 +109,15 @@ void add_mask_observable(const options::Settings& settings, int mask, Model& mod
   observable.components = 1;
   observable.finish = compile_programs(graph, {&value, 1}, false);
   model.diagnostics.observables.push_back(observable);
+}
+
+/// What the boundary values add to a field's modes. The inputs of the penalty lack it.
+Node lift_in(Scope& scope, const Field& field) {
+  if (field.lift.is_zero()) return kAbsent;
+  const Node whole = scope.translator.translate(field.name).entries.front().re;
+  return scope.graph
+      .substitute({&whole, 1}, {{scope.graph.field(field.first), scope.graph.constant(0)}})
+      .front();
 }
 
 /// The penalty's rate is fixed for a step, so the step must follow the solid's acceleration. Its
@@ -269,7 +278,8 @@ PenaltyTarget read_target(const options::Settings& settings, const std::string& 
   Graph& graph = scope.graph;
   const expression::Tensor value = scope.read(key);
   const auto is_zero = [&](expression::ComplexNode entry) { return graph.known(entry.re) == 0; };
-  if (!value.is_complex() && std::ranges::all_of(value.entries, is_zero)) return {};
+  if (!value.is_complex() && std::ranges::all_of(value.entries, is_zero) && field.lift.is_zero())
+    return {};
   if (value.is_complex() || value.rank != (field.is_vector ? 1 : 0)) {
     settings.fail(key, fmt::format("'{}' is {}, but it needs a real {}", key, value.type(),
                                    field.is_vector ? "vector" : "scalar"));
@@ -282,9 +292,9 @@ PenaltyTarget read_target(const options::Settings& settings, const std::string& 
         throw std::invalid_argument("it may use x, y, z and t, but no field, mean or extreme");
       if (field.is_vector && (graph[entry.re].uses & NodeData::kTime) != 0)
         follow_acceleration(key, graph, entry.re, solid.cell, model);
-      roots.push_back(graph.apply(Operation::choose,
-                                  graph.variable(kFirstMediumVariable + solid.mask), entry.re,
-                                  graph.constant(0)));
+      roots.push_back(
+          graph.apply(Operation::choose, graph.variable(kFirstMediumVariable + solid.mask),
+                      graph.subtract(entry.re, lift_in(scope, field)), graph.constant(0)));
     }
     target.loop = compile_points(graph, roots, key, model);
   });

@@ -129,12 +129,12 @@ class HatAverages {
   }
 
   /// The coordinate of a place in a cell. Beyond a face it is that of the periodic image, or of the
-  /// mirror image if the face is a wall, on which no grid point lies.
+  /// mirror image if the face is a wall.
   double in_box(int axis, Index cell, double fraction) const {
     const double x = domain_.coordinate(axis, cell) + fraction * domain_.spacing(axis);
     const double lower = domain_.origin[axis];
     const double upper = lower + domain_.length[axis];
-    if (domain_.offset(axis, 0) == 0) return x < lower ? x + domain_.length[axis] : x;
+    if (!domain_.grid.has_walls(axis)) return x < lower ? x + domain_.length[axis] : x;
     return x < lower ? 2 * lower - x : std::min(x, 2 * upper - x);
   }
 

@@ -98,9 +98,12 @@ void add_solid_force(options::Settings& settings, const FlowParameters& paramete
 
   Diagnostics& diagnostics = model.diagnostics;
   FlowMeans& flow = diagnostics.flow_means.value();
+  std::vector<MeanId> ids;
   for (int axis = 0; axis < parameters.dimensions; ++axis) {
     const std::string name = std::string("solid_force_") + "xyz"[axis];
-    const MeanId mean = flow.mean_of_penalty.emplace_back(diagnostics.declare_mean(name));
+    const MeanId mean = ids.emplace_back(diagnostics.declare_mean(name));
+    flow.mean_of_penalty.push_back(
+        model.domain.grid.has_walls(axis) ? diagnostics.declare_mean("zero") : mean);
     diagnostics.statistics.push_back(
         {name, [mean, volume = volume_of_box(model.domain)](const Means& means) {
            return 0 - volume * means[mean];
@@ -108,7 +111,6 @@ void add_solid_force(options::Settings& settings, const FlowParameters& paramete
   }
   const auto [loss, work, porosity] =
       diagnostics.declare_means("solid_dissipation", "solid_work", "porosity");
-  std::vector<MeanId> ids = flow.mean_of_penalty;
   ids.insert(ids.end(), {loss, work, porosity});
   (parameters.dimensions == 3 ? add_penalty_in<3> : add_penalty_in<2>)(velocity, solid, rate,
                                                                        target, ids, model);

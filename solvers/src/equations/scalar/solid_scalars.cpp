@@ -60,7 +60,12 @@ void stop_advection_in_solid(const options::Settings& settings, const Field& sca
   for (int c = 0; c < dimensions; ++c) {
     const Node leak =
         graph.subtract(input(velocity + c), own.rank == 1 ? own.entries[c].re : kAbsent);
-    const Node slope = graph.add(input(gradient + c), graph.constant(mean_gradient[c]));
+    Node slope =
+        graph.add(input(gradient + c), graph.constant(mean_gradient[c] + scalar.lift.slope[c]));
+    if (const double curvature = scalar.lift.curvature[c]; curvature != 0) {
+      const Node offset = graph.subtract(graph.variable(c), graph.constant(model.domain.origin[c]));
+      slope = graph.add(slope, graph.scale(2 * curvature, offset));
+    }
     sum = graph.add(sum, graph.multiply(leak, slope));
   }
   const Node mask = graph.variable(kFirstMediumVariable + solid.mask);
