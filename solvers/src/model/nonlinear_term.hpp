@@ -61,7 +61,7 @@ struct NonlinearTerm {
   /// Set if the term is div(medium grad field), or similarly linear, symmetric and damping: the
   /// index of that medium. The implicit scheme treats such a term implicitly.
   std::optional<int> stiff_in{};
-  bool is_extra = false;  ///< set for `physics.terms` and for couplings, which are no transfer
+  bool is_extra = false;  ///< set for `physics.terms`, solids and couplings: they are no transfer
   /// Between walls, those with which its products are transformed. If there are none, they are
   /// found by trying `add_tendency`, which must then be a plain kernel; see runtime/parities.hpp.
   std::vector<Parity> parities{};
