@@ -8,6 +8,7 @@
 #include "solvers/src/equations/common/resolution.hpp"
 #include "solvers/src/equations/scalar/finite_volumes.hpp"
 #include "solvers/src/equations/scalar/gradient_flux.hpp"
+#include "solvers/src/equations/scalar/solid_scalars.hpp"
 #include "solvers/src/model/derived_media.hpp"
 #include "solvers/src/model/staggered_grid.hpp"
 
@@ -103,6 +104,15 @@ struct MediumValue {
   }
 };
 
+struct OutsideMask {
+  int mask;
+
+  template <class T>
+  WHORL_KERNEL void operator()(Values<const T> /*in*/, Values<const T> media, Values<T> out) const {
+    out[0] = 1 - media[mask];
+  }
+};
+
 /// Where the medium is positive, this gives an input, or one if there is no input. Elsewhere it
 /// gives zero.
 template <bool HasInput>
@@ -140,7 +150,7 @@ void allow_for_solid(ScalarInMedium& scalar, Model& model) {
 }  // namespace
 
 void add_varying_diffusion(options::Settings& settings, const Field& scalar, const ScalarMeans& ids,
-                           Model& model) {
+                           const std::optional<Solid>& solid, Model& model) {
   const std::string& name = scalar.name;
   const std::string key = "physics.scalars." + name;
   const Domain& domain = model.domain;
@@ -148,8 +158,9 @@ void add_varying_diffusion(options::Settings& settings, const Field& scalar, con
       model.equations.aliased && settings.text("physics.model") == "diffusion";
   const DiffusivityScan contrast =
       model.diffusivity_scans.contains(name) ? model.diffusivity_scans.at(name) : DiffusivityScan{};
-  const int medium = model.equations.add_medium(
-      read_diffusivity(settings, key + ".diffusivity", may_have_solid, contrast, domain));
+  const Medium given =
+      read_diffusivity(settings, key + ".diffusivity", may_have_solid, contrast, domain);
+  const int medium = model.equations.add_medium(solid ? insulated(given, *solid, model) : given);
   const Vector<double> mean = read_vector(settings, key + ".mean_gradient", domain);
   const Observable& itself = model.diagnostics.observable(name);
   ScalarInMedium added{
@@ -164,6 +175,7 @@ void add_varying_diffusion(options::Settings& settings, const Field& scalar, con
       .effective_diffusivity = model.diagnostics.declare_mean(name + "_effective_diffusivity"),
       .scaled_gradient = measure_tail(scalar, model).scaled_gradient};
   added.tendency.of_tendency = true;
+  if (solid) added.pores = itself.reduced("pores", OutsideMask{solid->mask});
 
   constexpr std::array kSpectral{add_spectral_conduction<1>, add_spectral_conduction<2>,
                                  add_spectral_conduction<3>};
