@@ -32,6 +32,9 @@ class FormulaAudit {
     for (const options::Setting& setting : job.settings.all()) {
       if (std::holds_alternative<std::string>(setting.values.front())) audit_key(setting);
     }
+    for (const solvers::InitialField& initial : job.model.initial) {
+      if (domain_.grid.has_walls() && !initial.curl_of) audit_walls(initial);
+    }
   }
 
   FormulaFindings findings;
@@ -85,6 +88,61 @@ class FormulaAudit {
     }
   }
 
+  bool is_solenoidal(const std::string& name) const {
+    return std::ranges::any_of(job_.model.equations.constraints, [&](const auto& constraint) {
+      return constraint.field.name == name;
+    });
+  }
+
+  /// Compares an initial field with the values that its walls impose. A gradient that differs from
+  /// a wall's leaves only a kink, which is harmless.
+  void audit_walls(const solvers::InitialField& initial) {
+    const solvers::Field& field = initial.field;
+    std::vector<FormulaSampler> samplers;
+    for (const options::Formula& formula : initial.prescribed.formulas)
+      samplers.emplace_back(subject_of(formula, initial.key, field.name).function, domain_);
+    for (int c = 0; c < std::ssize(samplers); ++c) {
+      for (int wall = 0; wall < 2 * domain_.dimensions(); ++wall) {
+        const int axis = wall / 2;
+        if (!field.parity(c).is_odd(axis, wall % 2) || domain_.grid.points(axis) == 1) continue;
+        const double imposed = field.walls[axis][wall % 2].number;
+        double range = 0;
+        for (const FormulaSampler& sampler : samplers) {
+          range = std::max(
+              range, std::max(sampler.highest(), imposed) - std::min(sampler.lowest(), imposed));
+        }
+        const WallMismatch mismatch = samplers[c].compare_with_wall(axis, wall % 2, imposed);
+        if (mismatch.jump > std::max(0.01 * range, 1e-12 * std::abs(imposed)))
+          report_jump_at_wall(initial, axis, wall % 2, mismatch.value);
+      }
+    }
+  }
+
+  void report_jump_at_wall(const solvers::InitialField& initial, int axis, int side, double value) {
+    const solvers::Field& field = initial.field;
+    findings.discontinuous.insert(field.name);
+    // With all its modes, the grid holds the jump exactly, as it does in a plain heat problem.
+    const bool is_truncated = domain_.grid.highest_mode(axis) + 1 < domain_.grid.points(axis);
+    if (!is_truncated && !is_solenoidal(field.name)) return;
+    findings.truncated.insert(field.name);
+    if (!warned_.emplace(initial.key, 0).second) return;
+    const std::string wall = fmt::format(
+        "the wall {} = {}", names_[axis],
+        domain_.describe_coordinate(axis, domain_.origin[axis] + side * domain_.length[axis]));
+    if (is_solenoidal(field.name)) {
+      findings.mostly_lost.insert(initial.key);
+      findings.warnings.push_back(fmt::format(
+          "'{}' passes through {}, where its {} component reaches {:.3g}; the projection removes "
+          "that part, so make the component vanish there",
+          initial.key, wall, names_[axis], value));
+      return;
+    }
+    findings.warnings.push_back(fmt::format(
+        "'{}' is {:.3g} next to {}, which holds it at {:g}, and the truncated series rings at that "
+        "jump until diffusion smooths it; start from a field that meets the wall's value",
+        initial.key, value, wall, field.walls[axis][side].number));
+  }
+
   /// `initial` is null for a force.
   void audit_prescribed(const solvers::PrescribedField& prescribed, const std::string& name,
                         const solvers::InitialField* initial) {
@@ -99,8 +157,7 @@ class FormulaAudit {
       components.push_back(subject.function);
       has_jump = audit(subject) || has_jump;
     }
-    if (std::ranges::any_of(job_.model.equations.constraints,
-                            [&](const auto& constraint) { return constraint.field.name == name; }))
+    if (is_solenoidal(name))
       audit_projection(is_initial ? initial->key : prescribed.key, components, has_jump);
   }
 

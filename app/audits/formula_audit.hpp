@@ -1,5 +1,6 @@
 // Checks the deck's formulas before the run: that they are periodic, that the grid resolves them,
-// and that a vector field survives the projection to zero divergence.
+// that initial fields suit the walls, and that a vector field survives the projection to zero
+// divergence.
 #pragma once
 
 #include <set>

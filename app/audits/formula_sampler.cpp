@@ -23,8 +23,9 @@ std::vector<Position> scattered_points(const solvers::Domain& domain) {
   std::vector<Position> points(kPoints);
   for (int i = 0; i < kPoints; ++i) {
     for (int axis = 0; axis < domain.dimensions(); ++axis) {
-      if (domain.grid.points(axis) > 1)
-        points[i][axis] = domain.length[axis] * std::fmod((i + 1) * steps[axis], 1);
+      points[i][axis] = domain.grid.points(axis) > 1
+                            ? domain.length[axis] * std::fmod((i + 1) * steps[axis], 1)
+                            : domain.offset(axis, 0);
     }
   }
   return points;
@@ -37,8 +38,9 @@ Position with_offset(Position position, int axis, double offset) {
 
 Position nearest_grid_point(Position position, const solvers::Domain& domain) {
   for (int axis = 0; axis < 3; ++axis) {
-    const Index point = std::llround(position[axis] / domain.spacing(axis));
-    position[axis] = domain.offset(axis, std::min(point, domain.grid.points(axis) - 1));
+    const Index point =
+        std::llround((position[axis] - domain.offset(axis, 0)) / domain.spacing(axis));
+    position[axis] = domain.offset(axis, std::clamp<Index>(point, 0, domain.grid.points(axis) - 1));
   }
   return position;
 }
@@ -54,10 +56,10 @@ double squares_about(double mean, std::span<const double> values) {
 }
 
 /// The sum of squared differences between `truth` and the modes up to `highest`, when those are
-/// evaluated a fraction of a cell from the grid points.
+/// evaluated a fraction of a cell from the grid points. `truth` may cover only a part of the line.
 double squared_error(fft::Transform<double>& transform, std::vector<std::complex<double>> modes,
                      Index highest, double cells, std::span<const double> truth) {
-  const Index points = std::ssize(truth);
+  const auto points = static_cast<Index>(transform.points().size());
   for (Index m = 0; m < std::ssize(modes); ++m) {
     const double angle =
         2 * std::numbers::pi * cells * static_cast<double>(m) / static_cast<double>(points);
@@ -67,8 +69,55 @@ double squared_error(fft::Transform<double>& transform, std::vector<std::complex
   std::vector<double> predicted(points);
   transform.backward(modes, predicted);
   double sum = 0;
-  for (Index i = 0; i < points; ++i) sum += std::pow(predicted[i] - truth[i], 2);
+  for (Index i = 0; i < std::ssize(truth); ++i) sum += std::pow(predicted[i] - truth[i], 2);
   return sum;
+}
+
+/// The values along a line at the grid points, and then at two fractions of a cell beyond them.
+struct LineSamples {
+  std::array<double, 3> cells;
+  std::array<std::vector<double>, 3> values;
+};
+
+/// Returns the squared errors of all modes and of those up to `highest`. `period` has the values at
+/// the grid points, and may continue beyond the line.
+std::array<double, 2> errors_of_line(fft::Transform<double>& transform,
+                                     std::span<const double> period, Index highest,
+                                     const LineSamples& line) {
+  std::vector<std::complex<double>> modes(transform.modes().size());
+  transform.forward(period, modes);
+  std::array<double, 2> errors{};
+  for (const int n : {1, 2}) {
+    errors[0] += squared_error(transform, modes, std::ssize(modes), line.cells[n], line.values[n]);
+    errors[1] += squared_error(transform, modes, highest, line.cells[n], line.values[n]);
+  }
+  return errors;
+}
+
+/// Like errors_of_line(), for the series of one parity that is added to a polynomial. Four lengths
+/// of the box are a period of the mirrored line, whatever its parity.
+std::array<double, 2> errors_between_walls(fft::Transform<double>& transform, LineSamples line,
+                                           const solvers::Domain& domain, int axis,
+                                           fft::Parity parity, const solvers::Lift& polynomial) {
+  const Index points = domain.grid.points(axis);
+  for (int n = 0; n < 3; ++n) {
+    for (Index i = 0; i < points; ++i) {
+      const double offset = domain.offset(axis, i) + line.cells[n] * domain.spacing(axis);
+      line.values[n][i] -= polynomial(with_offset({}, axis, offset));
+    }
+  }
+  std::vector<double> period = line.values[0];
+  for (const int side : {1, 0}) {
+    for (Index i = std::ssize(period) - 1; i >= 0; --i)
+      period.push_back(parity.is_odd(axis, side) ? -period[i] : period[i]);
+  }
+  const Index highest = domain.grid.used_modes(axis, parity).end - 1;
+  return errors_of_line(transform, period, 2 * highest + (parity.is_shifted(axis) ? 1 : 0), line);
+}
+
+/// The distance from a face at which a function is sampled, since a condition may switch on it.
+double just_inside(const solvers::Domain& domain, int axis) {
+  return std::max(1e-7 * domain.length[axis], 100 * domain.rounding_error(axis));
 }
 
 }  // namespace
@@ -100,16 +149,16 @@ bool FormulaSampler::varies() const {
 }
 
 FaceMismatch FormulaSampler::compare_faces(int axis) const {
+  if (domain_.grid.has_walls(axis)) return {};
   const double length = domain_.length[axis];
   const double range = highest_ - lowest_;
-  const double step = std::max(1e-7 * length, 100 * domain_.rounding_error(axis));
+  const double step = just_inside(domain_, axis);
   FaceMismatch mismatch{.everywhere = true};
   bool repeats = true;
   double steepest = 0;
   double slope_jump = 0;
   for (const Position& point : points_) {
     const auto at = [&](double x) { return function_(with_offset(point, axis, x)); };
-    // Just inside the faces, since a condition may switch exactly on them.
     const double lower = at(step);
     const double upper = at(length - step);
     const double lower_slope = at(2 * step) - lower;
@@ -128,6 +177,34 @@ FaceMismatch FormulaSampler::compare_faces(int axis) const {
   // A slope so small that it would span the range only in ten box lengths is ignored.
   mismatch.slope_jump = slope_jump / std::max(steepest, range * step / length / 10);
   return mismatch;
+}
+
+WallMismatch FormulaSampler::compare_with_wall(int axis, int side, double value) const {
+  const double step = just_inside(domain_, axis);
+  WallMismatch mismatch;
+  for (const Position& point : points_) {
+    const double own =
+        function_(with_offset(point, axis, side == 0 ? step : domain_.length[axis] - step));
+    if (std::abs(own - value) > mismatch.jump) mismatch = {own, std::abs(own - value)};
+  }
+  return mismatch;
+}
+
+solvers::Lift FormulaSampler::fit_at_walls(const Position& through, int axis,
+                                           fft::Parity parity) const {
+  using Kind = solvers::WallCondition::Kind;
+  solvers::WallConditions conditions{};
+  for (int side = 0; side < 2; ++side) {
+    const double step = (side == 0 ? 1 : -1) * just_inside(domain_, axis);
+    const auto at = [&](int steps) {
+      return function_(with_offset(through, axis, side * domain_.length[axis] + steps * step));
+    };
+    const bool is_odd = parity.is_odd(axis, side);
+    const double number = is_odd ? 2 * at(1) - at(2) : (at(2) - at(1)) / step;
+    conditions[axis][side] = {is_odd ? Kind::value : Kind::gradient,
+                              std::isfinite(number) ? number : 0};
+  }
+  return solvers::lift_of(conditions, domain_.length);
 }
 
 double FormulaSampler::share_on_faces(int axis) const {
@@ -169,31 +246,46 @@ bool FormulaSampler::jumps_between(Position through, int axis, double from, doub
 
 InterpolationError FormulaSampler::interpolate_along(int axis) const {
   constexpr Index kLongestLine = 1 << 16;
-  // The offsets are irrational, so that a wave and its alias differ there.
-  constexpr std::array kOffsets{2 - std::numbers::phi, std::numbers::sqrt2 / 2};
   const Index points = domain_.grid.points(axis);
   if (points > kLongestLine) return {};
-  const double cell = domain_.spacing(axis);
-  fft::Transform<double> transform(MPI_COMM_SELF, {points});
-  std::vector<std::complex<double>> modes(transform.modes().size());
+  const bool has_walls = domain_.grid.has_walls(axis);
+  // The offsets are irrational, so that a wave and its alias differ there. Between walls they stay
+  // below half a cell, which keeps the samples in the box.
+  const std::array<double, 3> cells =
+      has_walls ? std::array{0.0, 1 - std::numbers::sqrt2 / 2, 2 - std::numbers::phi}
+                : std::array{0.0, 2 - std::numbers::phi, std::numbers::sqrt2 / 2};
+  fft::Transform<double> transform(MPI_COMM_SELF, {has_walls ? 4 * points : points});
+  const auto errors_of = [&](const Position& line, const LineSamples& samples) {
+    if (!has_walls)
+      return errors_of_line(transform, samples.values[0], domain_.grid.highest_mode(axis), samples);
+    std::array least{HUGE_VAL, HUGE_VAL};
+    for (const fft::Parity parity : {fft::Parity{}, fft::Parity::odd_at(axis, 0),
+                                     fft::Parity::odd_at(axis, 1), fft::Parity::odd_along(axis)}) {
+      const std::array errors = errors_between_walls(transform, samples, domain_, axis, parity,
+                                                     fit_at_walls(line, axis, parity));
+      // A value that is not finite is kept, as it is on a periodic axis.
+      least = {std::min(errors[0], least[0]), std::min(errors[1], least[1])};
+    }
+    return least;
+  };
 
   InterpolationError error;
   std::vector<double> all;
   double along_axis = 0;
   for (const Position& line : lines_) {
-    std::vector<double> values = sample_line(line, axis, 0);
-    transform.forward(values, modes);
-    for (const double offset : kOffsets) {
-      const std::vector<double> truth = sample_line(line, axis, offset);
-      error.aliased += squared_error(transform, modes, points / 2, offset, truth);
-      error.truncated +=
-          squared_error(transform, modes, domain_.grid.highest_mode(axis), offset, truth);
-      values.insert(values.end(), truth.begin(), truth.end());
+    LineSamples samples{cells, {}};
+    std::vector<double> values;
+    for (int n = 0; n < 3; ++n) {
+      samples.values[n] = sample_line(line, axis, cells[n]);
+      values.insert(values.end(), samples.values[n].begin(), samples.values[n].end());
     }
+    const auto [aliased, truncated] = errors_of(line, samples);
+    error.aliased += aliased;
+    error.truncated += truncated;
     // In their order along the line, the samples are those of the three offsets in turn.
-    const auto value = [&](Index n) { return values[n % 3 * points + n / 3]; };
+    const auto value = [&](Index n) { return samples.values[n % 3][n / 3]; };
     const auto place = [&](Index n) {
-      return domain_.offset(axis, n / 3) + (n % 3 == 0 ? 0 : kOffsets[n % 3 - 1] * cell);
+      return domain_.offset(axis, n / 3) + cells[n % 3] * domain_.spacing(axis);
     };
     Index steepest = 0;
     for (Index n = 1; n + 1 < 3 * points; ++n) {
@@ -219,11 +311,14 @@ double divergent_share(std::span<const SpatialFunction> components, const solver
                        double cells) {
   double divergence_squared = 0;
   double gradient_squared = 0;
-  for (const Position& point : scattered_points(domain)) {
+  for (Position point : scattered_points(domain)) {
     double divergence = 0;
     for (int axis = 0; axis < domain.dimensions(); ++axis) {
       if (!domain.varies_along(axis)) continue;
       const double step = cells * domain.spacing(axis);
+      // A formula may have no value beyond a wall.
+      if (domain.grid.has_walls(axis))
+        point[axis] = std::min(std::max(point[axis], step / 2), domain.length[axis] - step / 2);
       for (int c = 0; c < std::ssize(components); ++c) {
         const double slope = (components[c](with_offset(point, axis, point[axis] + step / 2)) -
                               components[c](with_offset(point, axis, point[axis] - step / 2))) /

@@ -23,8 +23,15 @@ struct FaceMismatch {
   bool everywhere = false;  ///< whether it jumps all over the face
 };
 
-/// The error of Fourier interpolation between the grid points along one axis. Each error is a mean
-/// square, divided by the function's variance.
+/// Where a function differs most from the value that a wall imposes.
+struct WallMismatch {
+  double value = 0;  ///< the function's value there
+  double jump = 0;   ///< the difference from the wall's value, in the function's own units
+};
+
+/// The error of interpolation between the grid points along one axis. Between walls it uses the
+/// sines or cosines that suit the function best, so that no condition there is presumed. Each error
+/// is a mean square, divided by the function's variance.
 struct InterpolationError {
   double aliased = 0;    ///< using all modes up to the Nyquist mode
   double truncated = 0;  ///< using only the modes that dealiasing retains
@@ -42,7 +49,13 @@ class FormulaSampler {
   /// Whether the function is finite, and varies by more than rounding errors. If not, the other
   /// results are meaningless.
   bool varies() const;
+  /// An axis with walls has no mismatch.
   FaceMismatch compare_faces(int axis) const;
+  /// `side` is 0 for the lower wall and 1 for the upper. This and the next two functions are
+  /// meaningful for a uniform function too.
+  WallMismatch compare_with_wall(int axis, int side, double value) const;
+  double lowest() const { return lowest_; }
+  double highest() const { return highest_; }
   /// The largest magnitude on the two faces that are normal to an axis, over that in the box.
   double share_on_faces(int axis) const;
   /// Whether it is close to its highest value in over a quarter of the box, and negative where it
@@ -54,6 +67,9 @@ class FormulaSampler {
  private:
   /// Returns the values along a grid line, at points shifted from the grid's by `cells` spacings.
   std::vector<double> sample_line(Position through, int axis, double cells) const;
+  /// Returns the polynomial that has the function's value at each wall about which the parity is
+  /// odd, and its slope at any other wall.
+  solvers::Lift fit_at_walls(const Position& through, int axis, fft::Parity parity) const;
   bool jumps_between(Position through, int axis, double from, double to) const;
 
   SpatialFunction function_;

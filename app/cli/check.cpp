@@ -10,6 +10,7 @@
 #include "app/cli/trial_start.hpp"
 #include "app/common/console.hpp"
 #include "app/common/machine.hpp"
+#include "app/deck/boundary_text.hpp"
 #include "app/deck/compute.hpp"
 #include "app/deck/job.hpp"
 #include "app/input/initial_file.hpp"
@@ -164,10 +165,41 @@ std::string split_as_text(const solvers::Model& model) {
   return text + fmt::format("\n  stage   {} transforms", solvers::transforms_per_stage(model));
 }
 
+/// Each field's conditions by axis, as a deck would give them.
+nlohmann::ordered_json boundaries_as_json(const options::Settings& settings) {
+  auto fields = nlohmann::ordered_json::object();
+  for (const std::string& name : settings.names_in("boundaries")) {
+    for (const std::string axis : {"x", "y", "z"}) {
+      const std::string key = fmt::format("boundaries.{}.{}", name, axis);
+      if (settings.has(key)) fields[name][axis] = describe_boundary(settings, key);
+    }
+  }
+  return fields;
+}
+
+/// Returns whole lines, and none for a periodic box.
+std::string walls_as_text(const Job& job) {
+  if (!job.model.domain.grid.has_walls()) return "";
+  std::string text =
+      fmt::format("  basis   {}\n", fmt::join(job.settings.list<std::string>("grid.basis"), ", "));
+  const nlohmann::ordered_json fields = boundaries_as_json(job.settings);
+  std::string label = "walls";
+  for (const auto& field : fields.items()) {
+    std::vector<std::string> axes;
+    for (const auto& axis : field.value().items())
+      axes.push_back(axis.key() + ": " + axis.value().get<std::string>());
+    text += fmt::format("  {:<8}{}: {{{}}}\n", label, field.key(), fmt::join(axes, ", "));
+    label.clear();
+  }
+  return text;
+}
+
 std::string as_json(const Job& job, const fft::Plan& plan, const Sizing& sizing) {
   nlohmann::ordered_json report{
       {"model", job.settings.text("physics.model")},
       {"points", job.settings.list<Index>("grid.points")},
+      {"basis", job.settings.list<std::string>("grid.basis")},
+      {"boundaries", boundaries_as_json(job.settings)},
       {"highest_modes", highest_modes(plan.grid())},
       {"steps", Clock(job.span).steps_left()},
       {"steps_are_a_guess", job.span.cfl && job.span.end},
@@ -194,15 +226,18 @@ std::string as_json(const Job& job, const fft::Plan& plan, const Sizing& sizing)
 }
 
 std::string as_text(const Job& job, const fft::Plan& plan, const Sizing& sizing) {
-  std::string text = fmt::format(
-      "  modes   up to {} ({})\n  time    {}{}\n  plan    {}\n  memory  about {}{}\n  output  "
-      "{}\n  disk    {}",
-      fmt::join(highest_modes(plan.grid()), ", "), job.settings.text("grid.dealias"),
-      steps_as_text(job), forecast_as_text(job), summarise_plan(plan),
-      format_bytes(sizing.memory.total()),
-      plan.on_gpu() ? "\n  device  about " + format_bytes(sizing.device.most()) + " for each rank"
-                    : "",
-      job.directory.string(), describe_disk_use(job));
+  std::string text =
+      walls_as_text(job) +
+      fmt::format(
+          "  modes   up to {} ({})\n  time    {}{}\n  plan    {}\n  memory  about {}{}\n  output  "
+          "{}\n  disk    {}",
+          fmt::join(highest_modes(plan.grid()), ", "), job.settings.text("grid.dealias"),
+          steps_as_text(job), forecast_as_text(job), summarise_plan(plan),
+          format_bytes(sizing.memory.total()),
+          plan.on_gpu()
+              ? "\n  device  about " + format_bytes(sizing.device.most()) + " for each rank"
+              : "",
+          job.directory.string(), describe_disk_use(job));
   text += split_as_text(job.model);
   for (const std::string& note : collect_notes(job, plan, sizing)) text += "\n  note    " + note;
   if (plan.cluster().ranks() == 1) return text;

@@ -39,6 +39,9 @@ std::string file_as_text(const Json& file) {
     const auto origin = file["origin"].get<std::vector<double>>();
     if (std::ranges::any_of(origin, [](double x) { return x != 0; }))
       text += fmt::format(", with its origin at ({:.15g})", fmt::join(origin, ", "));
+    const auto bases = file["basis"].get<std::vector<std::string>>();
+    if (std::ranges::count(bases, "fourier") < std::ssize(bases))
+      text += fmt::format("\n  basis   {}", fmt::join(bases, ", "));
   }
   for (const Json& field : file.value("fields", Json::array())) {
     text += fmt::format("\n  field   {} [{}] {}", text_of(field["name"]),

@@ -26,6 +26,8 @@ struct ExactSolution {
   std::string physics;
   std::string field;
   std::vector<std::string> formulas;  ///< for each component, with {t} for the time
+  std::string basis = "fourier";
+  std::string boundaries = "{}";
 };
 
 // The flows drift with a uniform wind. At rest their advection is a gradient, which the projection
@@ -52,6 +54,19 @@ std::vector<ExactSolution> exact_solutions() {
         "0.5 - exp(-{t}) * cos(x - {t}) * sin(y - 0.5*{t})"}},
       {"drifting ABC flow", {64, 48, 40}, flow, "velocity", abc},
       {"drifting ABC flow", {28, 22, 13}, flow, "velocity", abc},
+      {"diffusion in a closed box",
+       {24, 20, 16},
+       heat,
+       "theta",
+       {"0.5 + exp(-9.40625*{t}) * cos(1.5*x) * sin(4*y) * sin(0.75*z)"},
+       "sine_cosine",
+       "{theta: {y: 0.5, z: [0.5, no_flux]}}"},
+      {"Taylor-Green vortex that drifts between walls",
+       {48, 40},
+       flow,
+       "velocity",
+       {"1.0 + exp(-{t}) * sin(x - {t}) * cos(y)", "-exp(-{t}) * cos(x - {t}) * sin(y)"},
+       "[fourier, sine_cosine]"},
   };
 }
 
@@ -65,9 +80,10 @@ std::vector<std::string> formulas_at(const ExactSolution& exact, double time) {
 Job job_for(const ExactSolution& exact, std::vector<std::string> overrides, bool on_gpu) {
   const std::string initial = fmt::format("\"{}\"", fmt::join(formulas_at(exact, 0), "\", \""));
   const std::string deck = fmt::format(
-      "{{grid: {{points: [{}]}}, physics: {}, initial: {{{}: {}}}, time: {{dt: {}, steps: {}}}, "
+      "{{grid: {{points: [{}], basis: {}}}, boundaries: {}, physics: {}, initial: {{{}: {}}}, "
+      "time: {{dt: {}, steps: {}}}, "
       "output: {{directory: unused}}}}",
-      fmt::join(exact.points, ", "), exact.physics, exact.field,
+      fmt::join(exact.points, ", "), exact.basis, exact.boundaries, exact.physics, exact.field,
       exact.formulas.size() > 1 ? "[" + initial + "]" : initial, kDt, kSteps);
   overrides.emplace_back("compute.tune=false");
   if (exact.points.size() < 3)

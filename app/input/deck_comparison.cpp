@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "app/deck/boundary_text.hpp"
 #include "app/deck/option_table.hpp"
 #include "app/input/input_files.hpp"
 #include "io/src/deck/deck.hpp"
@@ -19,8 +20,8 @@ using options::Settings;
 
 bool defines_the_problem(const std::string& key, bool with_start) {
   if (key.starts_with("initial.") || key == "time.start") return with_start;
-  return key.starts_with("grid.") || key.starts_with("physics.") || key.starts_with("particles.") ||
-         key == "seed";
+  return is_boundary_key(key) || key.starts_with("grid.") || key.starts_with("physics.") ||
+         key.starts_with("particles.") || key == "seed";
 }
 
 /// The parameters and definitions that the formulas among these keys use. Numbers are left out,
@@ -45,15 +46,21 @@ std::string spelling(const Setting* setting) {
   return text;
 }
 
-std::string abridged(const Setting* setting) {
+/// The conditions of an axis are compared by their meaning, so that 0 equals [0, 0].
+std::string spelling(const Settings& settings, const std::string& key) {
+  return is_boundary_key(key) && settings.has(key) ? describe_boundary(settings, key)
+                                                   : spelling(settings.find(key));
+}
+
+std::string abridged(const Settings& settings, const std::string& key) {
   constexpr std::size_t kMostShown = 8;
-  if (setting == nullptr || setting->values.size() <= kMostShown) return spelling(setting);
+  const Setting* const setting = settings.find(key);
+  if (setting == nullptr || setting->values.size() <= kMostShown) return spelling(settings, key);
   return fmt::format("a list of {}", setting->values.size());
 }
 
 Keys differing(Keys keys, const Settings& a, const Settings& b) {
-  std::erase_if(
-      keys, [&](const std::string& key) { return spelling(a.find(key)) == spelling(b.find(key)); });
+  std::erase_if(keys, [&](const std::string& key) { return spelling(a, key) == spelling(b, key); });
   return keys;
 }
 
@@ -138,8 +145,8 @@ Keys changed_precision_keys(const Settings& recorded, const Settings& present) {
 std::string describe_changes(const Keys& keys, const Settings& recorded, const Settings& present) {
   std::vector<std::string> changes;
   for (const std::string& key : keys) {
-    const std::string was = abridged(recorded.find(key));
-    const std::string is = abridged(present.find(key));
+    const std::string was = abridged(recorded, key);
+    const std::string is = abridged(present, key);
     changes.push_back(
         fmt::format("'{}' was {} and is now {}", key, was, is == was ? "different" : is));
   }

@@ -15,11 +15,11 @@ using Keys = std::vector<std::string>;
 /// which wrote it did not have. Throws options::DeckError.
 options::Settings read_recorded_deck(const std::string& text, const io::Path& source);
 
-/// The keys of the grid, the physics, the particles, the initial state, the start and the seed that
-/// differ. It ignores the paths and checksums of input files, which changed_input_files() compares.
-/// It also ignores how a file is read, if its values come out the same. The parameters and
-/// definitions that their formulas use count too. Without `with_start` it ignores the initial state
-/// and the start.
+/// The keys of the grid, the boundaries, the physics, the particles, the initial state, the start
+/// and the seed that differ. It ignores the paths and checksums of input files, which
+/// changed_input_files() compares. It also ignores how a file is read, if its values come out the
+/// same. The parameters and definitions that their formulas use count too. Without `with_start` it
+/// ignores the initial state and the start.
 Keys changed_problem_keys(const options::Settings& recorded, const options::Settings& present,
                           bool with_start = true);
 

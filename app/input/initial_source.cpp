@@ -9,6 +9,7 @@
 #include <numbers>
 
 #include "app/input/input_transform.hpp"
+#include "app/input/solver_view.hpp"
 
 namespace whorl::app {
 namespace {
@@ -45,6 +46,19 @@ io::ModeField shifted(const io::ModeField& target, const fft::Grid& grid,
     target.write(c, box, result);
   };
   return moved;
+}
+
+/// Returns a checkpoint's lift minus the field's, in the offsets of a box that may be stretched.
+solvers::Lift lift_difference(const io::WallForm& stored, const std::vector<double>& stored_length,
+                              const io::WallForm& wanted, const std::array<double, 3>& length) {
+  std::array<double, 7> c = stored.lift;
+  for (std::size_t axis = 0; axis < stored_length.size(); ++axis) {
+    const double ratio = stored_length[axis] / length.at(axis);
+    c.at(1 + axis) *= ratio;
+    c.at(4 + axis) *= ratio * ratio;
+  }
+  std::ranges::transform(c, wanted.lift, c.begin(), std::minus{});
+  return {c[0], {c[1], c[2], c[3]}, {c[4], c[5], c[6]}};
 }
 
 }  // namespace
@@ -150,6 +164,15 @@ std::array<Index, 3> InitialSource::points() const {
   return fewest;
 }
 
+std::array<Index, 3> InitialSource::resolution() const {
+  std::array<Index, 3> counts = points();
+  for (int axis = 0; axis < 3 && !readers_.empty(); ++axis) {
+    if (request_.grid.has_walls(axis) && counts.at(axis) == 1)
+      counts.at(axis) = request_.grid.points(axis);
+  }
+  return counts;
+}
+
 io::ComponentReader::Scan InitialSource::scan(const io::ComponentReader& reader) const {
   io::ComponentReader::Scan result{};
   file_->read_collectively([&] { result = reader.scan(world_); });
@@ -165,6 +188,7 @@ std::uint64_t InitialSource::checksum() const {
   if (readers_.empty()) {
     std::ranges::for_each(file_->contents().length, add);
     std::ranges::for_each(file_->contents().origin, add);
+    if (file_->contents().bases != fft::Bases{}) std::ranges::for_each(stored()->walls.lift, add);
     return combine_checksum(sum, stored()->checksum.value_or(0));
   }
   for (const io::ComponentReader& reader : readers_) {
@@ -177,10 +201,33 @@ std::uint64_t InitialSource::checksum() const {
   return sum;
 }
 
+void InitialSource::require_same_bases() const {
+  const io::FileContents& contents = file_->contents();
+  const bool is_checkpoint = file_->is_checkpoint();
+  for (int axis = 0; axis < request_.grid.dimensions(); ++axis) {
+    if (contents.bases.at(axis) == request_.grid.bases().at(axis) ||
+        (!is_checkpoint && (request_.allows_stretch || contents.points[axis] == 1)))
+      continue;
+    file_->refuse(fmt::format(
+        "{} along {}, but 'grid.basis' {}; if its values suit this box all the same, take them "
+        "{}with "
+        "'{}: true'",
+        request_.grid.has_walls(axis) ? "is periodic" : "has walls", "xyz"[axis],
+        request_.grid.has_walls(axis) ? "gives that axis walls" : "makes that axis periodic",
+        is_checkpoint ? "from a snapshot, " : "", request_.key_for("allow_stretch")));
+  }
+}
+
 void InitialSource::require_whole_snapshot() const {
   const io::FileContents& contents = file_->contents();
   for (int axis = 0; axis < request_.grid.dimensions(); ++axis) {
     const std::vector<double>& at = contents.coordinates.at(axis);
+    if (contents.bases.at(axis) != fft::Basis::fourier && std::ssize(at) != contents.points[axis]) {
+      file_->refuse(fmt::format(
+          "has only {} of the {} points between the walls along {}; name a checkpoint, or a "
+          "snapshot with no box or stride along that axis",
+          at.size(), contents.points[axis], "xyz"[axis]));
+    }
     const auto count = static_cast<double>(at.size());
     const double length = contents.length[axis];
     const bool is_whole =
@@ -196,18 +243,28 @@ void InitialSource::require_whole_snapshot() const {
 
 void InitialSource::place() {
   const io::FileContents& contents = file_->contents();
+  if (contents.kind != io::FileContents::Kind::foreign) require_same_bases();
   if (contents.kind == io::FileContents::Kind::snapshot) require_whole_snapshot();
   file_->read_on_each_rank([&] {
     for (io::ComponentReader& reader : readers_) reader.place();
     if (!file_->is_checkpoint()) return;
     std::array<std::optional<io::AxisExtent>, 3> extents;
-    for (std::size_t axis = 0; axis < contents.points.size(); ++axis) {
-      if (contents.points[axis] > 1)
-        extents.at(axis) = {contents.points[axis], contents.origin[axis], contents.length[axis]};
+    for (int axis = 0; axis < std::ssize(contents.points); ++axis) {
+      const Index count = contents.points[axis];
+      const double length = contents.length[axis];
+      const double inset =
+          request_.grid.has_walls(axis) ? length / static_cast<double>(2 * count) : 0;
+      if (count > 1) extents.at(axis) = {count, contents.origin[axis] + inset, length};
     }
     const std::array<io::AxisPlacement, 3> placements = io::place_in_box(extents, request_);
     for (int axis = 0; axis < 3; ++axis) {
       const io::AxisPlacement& at = placements.at(axis);
+      if (at.includes_walls && !request_.allows_stretch) {
+        throw io::UnsuitableFile(
+            fmt::format("has its walls along {} half a cell outside this box's; "
+                        "stretch the field to the box with '{}: true'",
+                        "xyz"[axis], request_.key_for("allow_stretch")));
+      }
       mode_shift_.at(axis) =
           (static_cast<double>(at.cells) + at.fraction) / static_cast<double>(points().at(axis));
     }
@@ -236,34 +293,56 @@ void InitialSource::check_values() const {
 }
 
 void InitialSource::write_to(const io::GridLayout& layout, const io::ModeField& target) const {
-  readers_.empty() ? write_modes(layout, target) : write_points(layout, target);
+  // A vorticity is written in the velocity's place, but has parities of its own.
+  io::ModeField own = target;
+  own.walls = wall_form(field_);
+  readers_.empty() ? write_modes(layout, own) : write_points(layout, own);
 }
 
 void InitialSource::write_modes(const io::GridLayout& layout, const io::ModeField& target) const {
   const io::StoredField& modes = *stored();
   io::ModeSource source{
       points(), io::box_of(modes, file_->contents().kind, request_.grid.dimensions()), {}};
+  const solvers::Lift difference =
+      lift_difference(modes.walls, file_->contents().length, target.walls, request_.length);
+  const io::ModeField moved = shifted(target, layout.grid, mode_shift_);
   for (int c = 0; c < field_.components; ++c) {
     source.fetch = [&](const io::Box& box, auto dense) {
       file_->read_on_each_rank([&] { file_->hdf5()->read_modes(modes, c, box, dense); });
     };
-    io::resample(source, layout, shifted(target, layout.grid, mode_shift_), c);
+    if (difference.is_zero() && modes.walls.parity(c) == field_.parity(c)) {
+      io::resample(source, layout, moved, c);
+      continue;
+    }
+    // The conditions at the walls have changed, so the whole value is carried over at the points
+    // of the finer grid.
+    std::vector<Index> finer(request_.grid.dimensions());
+    for (int axis = 0; axis < std::ssize(finer); ++axis)
+      finer[axis] = std::max(source.points.at(axis), request_.grid.points(axis));
+    InputTransform transform({finer, fft::Cutoff::none, fft::Numbers::real, request_.grid.bases()},
+                             field_.parity(c), false, world_, "reading " + file_->path().string());
+    transform.sweep_planes(source, modes.walls.parity(c), difference, request_.length);
+    io::resample(transform.finish(), layout, moved, c);
   }
 }
 
 void InitialSource::write_points(const io::GridLayout& layout, const io::ModeField& target) const {
   for (int c = 0; c < field_.components; ++c) {
     const io::ComponentReader& reader = readers_[c];
-    InputTransform transform(reader, layout.grid, world_, "reading " + file_->path().string());
+    const CellValues cells(reader, field_.component(c), request_);
+    InputTransform transform(smallest_grid(cells.counts(), layout.grid, field_.parity(c)),
+                             field_.parity(c), !reader.has_rows_along_x(), world_,
+                             "reading " + file_->path().string());
     bool is_finite = true;
-    file_->read_collectively([&] { is_finite = transform.sweep_planes(); });
+    file_->read_collectively([&] { is_finite = transform.sweep_planes(cells); });
     if (!is_finite) check_values();
     std::array<double, 3> shift{};
     for (int axis = 0; axis < 3; ++axis) {
       shift.at(axis) =
           reader.placements().at(axis).fraction / static_cast<double>(reader.points()[axis].size());
     }
-    io::resample(transform.finish(), layout, shifted(target, layout.grid, shift), c);
+    io::resample(cells.without_averaging(transform.finish()), layout,
+                 shifted(target, layout.grid, shift), c);
   }
 }
 

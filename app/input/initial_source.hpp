@@ -34,6 +34,8 @@ class InitialSource {
   std::string describe() const;
   /// The number of points along each axis; if the components differ, the smallest.
   std::array<Index, 3> points() const;
+  /// Like points(), but a single value between walls counts as a uniform field on the run's points.
+  std::array<Index, 3> resolution() const;
   /// The field's description in a file that has Whorl's own format, or null.
   const io::StoredField* stored() const;
 
@@ -47,13 +49,15 @@ class InitialSource {
 
   /// Throws if a value is missing, is not finite or has no label. It allocates no grid.
   void check_values() const;
-  /// Writes the field's modes to `target`, padded or truncated to the grid of `layout`. It throws
+  /// Writes the field's modes to `target`, padded or truncated to the grid of `layout`. Between
+  /// walls they have the field's own parities, and leave out its lift. It throws
   /// what check_values() does, and InputTransform::TooLarge if the file's grid does not fit in
   /// memory.
   void write_to(const io::GridLayout& layout, const io::ModeField& target) const;
 
  private:
   void open_modes();
+  void require_same_bases() const;
   void require_whole_snapshot() const;
   void write_modes(const io::GridLayout& layout, const io::ModeField& target) const;
   void write_points(const io::GridLayout& layout, const io::ModeField& target) const;

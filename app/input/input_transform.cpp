@@ -9,27 +9,12 @@ namespace {
 
 using fft::Index;
 
-constexpr fft::FieldCounts kFieldCounts{.to_modes = 1, .exact = true};
-
-fft::Grid smallest_grid(const io::Box& box, const fft::Grid& target) {
-  std::vector<Index> points(target.dimensions());
-  for (int axis = 0; axis < target.dimensions(); ++axis) points[axis] = box[axis].size();
-  const fft::Grid pruned(points, fft::Truncation::two_thirds);
-  for (int axis = 0; axis < 3; ++axis) {
-    if (pruned.highest_mode(axis) < target.highest_mode(axis))
-      return {points, fft::Truncation::none};
-  }
-  return pruned;
-}
-
-fft::Plan make_plan(const io::ComponentReader& reader, const fft::Grid& target,
-                    const fft::Communicator& world, const std::string& purpose) {
+fft::Plan make_plan(const fft::Grid& grid, bool holds_points, const fft::Communicator& world,
+                    const std::string& purpose) {
   // One thread, since the reader calls HDF5.
-  fft::Plan plan(smallest_grid(reader.points(), target), fft::kLanes<double>, {1, 1},
-                 {.threads = 1}, fft::Cluster::of(world));
+  fft::Plan plan(grid, fft::kLanes<double>, {1, 1}, {.threads = 1}, fft::Cluster::of(world));
   const Index packs = plan.decomposition().packs(world.rank());
-  const Index points =
-      reader.has_rows_along_x() ? 0 : fft::volume(plan.decomposition().point_box(world.rank()));
+  const Index points = holds_points ? fft::volume(plan.decomposition().point_box(world.rank())) : 0;
   try {
     require_memory(world,
                    plan.loads({})[world.rank()].memory +
@@ -44,37 +29,52 @@ fft::Plan make_plan(const io::ComponentReader& reader, const fft::Grid& target,
 
 }  // namespace
 
-InputTransform::InputTransform(const io::ComponentReader& reader, const fft::Grid& target,
+fft::Grid smallest_grid(const std::array<Index, 3>& points, const fft::Grid& target,
+                        fft::Parity parity) {
+  const auto grid_with = [&](fft::Truncation truncation) {
+    return fft::Grid(std::span(points).first(target.dimensions()), truncation, fft::Numbers::real,
+                     target.bases());
+  };
+  const fft::Grid pruned = grid_with(fft::Truncation::two_thirds);
+  for (int axis = 0; axis < 3; ++axis) {
+    if (pruned.highest_mode(axis) < target.highest_mode(axis) ||
+        pruned.used_modes(axis, parity).end < target.used_modes(axis, parity).end)
+      return grid_with(fft::Truncation::none);
+  }
+  return pruned;
+}
+
+InputTransform::InputTransform(const fft::Grid& grid, fft::Parity parity, bool holds_points,
                                const fft::Communicator& world, const std::string& purpose)
-    : reader_(reader),
+    : parity_(parity),
       world_(world),
-      plan_(make_plan(reader, target, world, purpose)),
+      plan_(make_plan(grid, holds_points, world, purpose)),
       pipeline_(world, plan_),
       // NOLINTNEXTLINE(clang-analyzer-optin.cplusplus.UninitializedObject): fftcore sets them
       modes_(plan_.decomposition(), world.rank(), 1) {}
 
 // If the file stores rows along x, each tile reads just its own rows. Otherwise those would be
 // scattered over the file, so each rank first reads its whole share of the points.
-bool InputTransform::sweep_planes() {
-  const bool by_rows = reader_.has_rows_along_x();
-  io::Box held = plan_.decomposition().point_box(world_.rank());
+bool InputTransform::sweep_planes(const CellValues& cells) {
+  const io::ComponentReader& reader = cells.reader();
+  const bool by_rows = reader.has_rows_along_x();
+  io::Box held = cells.points_for(plan_.decomposition().point_box(world_.rank()));
   std::vector<double> values;
   if (!by_rows) {
     world_.together([&] { values.resize(fft::volume(held)); });
-    reader_.read_together(held, values, world_);
+    reader.read_together(held, values, world_);
   }
   bool is_finite = true;
   world_.together([&] {
-    pipeline_.sweep_planes(kFieldCounts, [&](const fft::PointTile<double>& tile) {
+    pipeline_.sweep_planes(plane_counts(0), [&](const fft::PointTile<double>& tile) {
       if (by_rows) {
-        held = {reader_.points()[0], tile.y, {tile.z, tile.z + 1}};
+        held = cells.points_for({plan_.grid().all_points()[0], tile.y, {tile.z, tile.z + 1}});
         values.resize(fft::volume(held));
-        reader_.read(held, values);
+        reader.read(held, values);
       }
       std::fill_n(tile.outputs, tile.size(), 0.0);
       tile.for_each_point([&](Index i, const std::array<Index, 3>& point) {
-        const Index row = (tile.z - held[2].begin) * held[1].size() + point[1] - held[1].begin;
-        tile.outputs[i] = values[row * held[0].size() + point[0]];
+        tile.outputs[i] = cells.at(point, held, values);
         is_finite = is_finite && std::isfinite(tile.outputs[i]);
       });
     });
@@ -82,8 +82,32 @@ bool InputTransform::sweep_planes() {
   return !world_.any(!is_finite);
 }
 
+void InputTransform::sweep_planes(const io::ModeSource& source, fft::Parity its_parity,
+                                  const solvers::Lift& polynomial,
+                                  const std::array<double, 3>& length) {
+  const auto write = [&](int /*component*/, const io::Box& box, auto dense) {
+    modes_.write(0, box, dense);
+  };
+  io::resample(
+      source,
+      {world_, plan_.grid(), length, {}, plan_.decomposition().mode_box(world_.rank()), false},
+      {"", 1, nullptr, write, {.parities = {its_parity}}}, 0);
+  pipeline_.sweep_columns({1, 0, true, {&its_parity, 1}}, [&](const fft::ColumnTile<double>& tile) {
+    std::copy_n(modes_.column(tile.column).field(0), modes_.column_packs(tile.column),
+                tile.leaving.field(0));
+  });
+  const solvers::Domain domain{plan_.grid(), length};
+  pipeline_.sweep_planes(plane_counts(1), [&](const fft::PointTile<double>& tile) {
+    std::copy_n(tile.inputs, tile.size(), tile.outputs);
+    tile.for_each_point([&](Index i, const std::array<Index, 3>& point) {
+      tile.outputs[i] += polynomial(std::array{
+          domain.offset(0, point[0]), domain.offset(1, point[1]), domain.offset(2, point[2])});
+    });
+  });
+}
+
 io::ModeSource InputTransform::finish() {
-  pipeline_.sweep_columns(kFieldCounts, [&](const fft::ColumnTile<double>& tile) {
+  pipeline_.sweep_columns({.to_modes = 1, .exact = true}, [&](const fft::ColumnTile<double>& tile) {
     std::copy_n(tile.arriving.field(0), modes_.column_packs(tile.column),
                 modes_.column(tile.column).field(0));
   });

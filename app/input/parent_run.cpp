@@ -77,7 +77,7 @@ bool ParentRun::has_the_same_constraints() const {
     if (!same("physics.fields." + name)) return false;
   }
   return std::ranges::all_of(std::array{"grid.points", "grid.length", "grid.origin", "grid.dealias",
-                                        "physics.model", "physics.mean_velocity"},
+                                        "grid.basis", "physics.model", "physics.mean_velocity"},
                              same);
 }
 

@@ -33,7 +33,7 @@ void convert_to_offsets(const solvers::Domain& domain, Index first, std::span<do
     const double slack = kSlack * domain.length[axis] + domain.rounding_error(axis);
     if (offset < -slack || offset > domain.length[axis] + slack)
       refuse("a point outside the box", ", and the box reaches from " + domain.describe_side(axis));
-    values[i] = offset;
+    values[i] = domain.grid.has_walls(axis) ? std::clamp(offset, 0.0, domain.length[axis]) : offset;
   }
 }
 

@@ -53,8 +53,8 @@ class DivergenceSum {
  private:
   bool counts(const solvers::ModeNumber& number) const {
     for (int axis = 0; axis < 3; ++axis) {
-      const Index twice = 2 * std::abs(number.at(axis));
-      if (twice >= std::min(file_points_.at(axis), domain_.grid.points(axis))) return false;
+      const Index needed = (domain_.grid.has_walls(axis) ? 1 : 2) * std::abs(number.at(axis));
+      if (needed >= std::min(file_points_.at(axis), domain_.grid.points(axis))) return false;
     }
     return domain_.grid.keeps(number);
   }
@@ -65,7 +65,7 @@ class DivergenceSum {
       mean_ += std::norm(mode);
       return;
     }
-    if (number[0] > 0) mode *= std::sqrt(2.0);  // for its conjugate, which is not stored
+    mode *= std::sqrt(domain_.grid.multiplicity(number[0]));
     fluctuations_ += std::norm(mode);
     const solvers::Wavevector<double> k = domain_.wavevector(number);
     along_k += std::array{k.x, k.y, k.z}.at(component) / std::sqrt(k.squared()) * mode;
@@ -83,7 +83,7 @@ class DivergenceSum {
 /// is null.
 double divergent_share(const Job& job, const InitialSource& source, const io::GridLayout& layout,
                        const io::ModeField* target) {
-  DivergenceSum sum(job.model.domain, layout, source.points());
+  DivergenceSum sum(job.model.domain, layout, source.resolution());
   const auto write = [&](int c, const io::Box& box, std::span<const std::complex<double>> modes) {
     layout.communicator.together([&] { sum.add(c, box, modes); });
     if (target != nullptr) target->write(c, box, modes);
@@ -98,9 +98,12 @@ double divergent_share(const Job& job, const InitialSource& source,
                        const fft::Communicator& world) {
   const solvers::Domain& domain = job.model.domain;
   std::vector<Index> points(domain.dimensions());
-  for (int axis = 0; axis < domain.dimensions(); ++axis)
-    points[axis] = std::min(source.points().at(axis), 2 * domain.grid.highest_mode(axis) + 1);
-  const fft::Grid grid(points, fft::Cutoff::nyquist);
+  for (int axis = 0; axis < domain.dimensions(); ++axis) {
+    const Index signs = domain.grid.has_walls(axis) ? 1 : 2;
+    points[axis] =
+        std::min(source.resolution().at(axis), signs * domain.grid.highest_mode(axis) + 1);
+  }
+  const fft::Grid grid(points, fft::Cutoff::nyquist, fft::Numbers::real, domain.grid.bases());
   io::Box mine = grid.all_modes();
   fft::Range& planes = mine[grid.column_axis()];
   planes = fft::Partition{planes, world.size()}[world.rank()];
@@ -149,8 +152,11 @@ std::vector<std::string> axes_that_fit(const Job& job, const InitialSource& sour
 
 std::string remedy_for(const InitialSource& source, const std::vector<std::string>& fitting) {
   if (source.axes().empty()) return "check that it is meant for this box";
-  if (fitting.empty())
-    return "check that it is periodic, and that 'axes' and the order of its components are right";
+  if (fitting.empty()) {
+    return fmt::format(
+        "check that it {}, and that 'axes' and the order of its components are right",
+        source.request().grid.has_walls() ? "does not pass through the walls" : "is periodic");
+  }
   return fmt::format(
       "it fits with its axes in another order, so {}{}",
       source.request().advise("axes: " + fitting.front()),

@@ -2,6 +2,14 @@
 
 namespace whorl::app {
 
+io::WallForm wall_form(const solvers::Field& field) {
+  const auto& [constant, slope, curvature] = field.lift;
+  io::WallForm form{
+      .lift = {constant, slope.x, slope.y, slope.z, curvature.x, curvature.y, curvature.z}};
+  for (int c = 0; c < field.components; ++c) form.parities.push_back(field.parity(c));
+  return form;
+}
+
 SolverView::SolverView(const solvers::Model& model, const fft::Plan& plan, solvers::Solver& solver,
                        const fft::Communicator& world)
     : model_(model),
@@ -30,7 +38,8 @@ std::vector<io::ModeField> SolverView::mode_fields() const {
                       },
                       [this, first](int c, const io::Box& box, auto dense) {
                         solver_.write_modes(first + c, box, dense);
-                      }});
+                      },
+                      wall_form(field)});
   }
   return fields;
 }

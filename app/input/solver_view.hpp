@@ -9,6 +9,8 @@
 
 namespace whorl::app {
 
+io::WallForm wall_form(const solvers::Field& field);
+
 /// The model and the solver must outlive the view. Its own functions are not collective.
 class SolverView {
  public:

@@ -29,6 +29,9 @@ PlanCache::PlanCache(const options::Settings& settings, const std::string& work,
       summarise_plan(untuned), untuned.execution().ranks_per_node, processor_name());
   for (const options::Option& option : compute_options())
     cache_key += "; " + to_string(*settings.find(option.key));
+  for (int axis = 0; axis < 3; ++axis) {
+    if (untuned.grid().has_walls(axis)) cache_key += fmt::format("; walls along {}", "xyz"[axis]);
+  }
   cache_key_ = world.broadcast(cache_key);
   path_ =
       cache_directory() / fmt::format("plan-{:016x}.json", std::hash<std::string>()(cache_key_));

@@ -53,6 +53,7 @@ void lay_out(hid_t file, const GridLayout& layout, const CheckpointHeader& heade
         hdf5::create_dataset(file, dataset_of(field), hdf5::complex_type(layout.single_precision),
                              shape_of(layout.grid, field));
     hdf5::write_attribute(dataset, "checksum", std::uint64_t{0});
+    if (layout.grid.has_walls()) write_wall_form(dataset, field.walls, field.components);
   }
 }
 
@@ -77,6 +78,7 @@ void report_as_damaged(const Path& path, const Read& read) {
 bool read_without_nyquist_modes(const Path& path, const GridLayout& layout,
                                 std::span<const ModeField> fields) {
   const fft::Grid& grid = layout.grid;
+  if (grid.has_walls()) return false;
   const std::array points{grid.points(0), grid.points(1), grid.points(2)};
   const fft::Grid smaller{std::span(points).first(grid.dimensions()), fft::Cutoff::nyquist};
   if (fft::volume(grid.all_modes()) <= fft::volume(smaller.all_modes())) return false;

@@ -54,7 +54,8 @@ void check_mode_numbers(hid_t file) {
 }  // namespace
 
 void write_checkpoint_header(hid_t file, const GridLayout& layout, const CheckpointHeader& header) {
-  write_file_header(file, kCheckpointVersion, layout, header.now);
+  write_file_header(file, layout.grid.has_walls() ? kCheckpointVersion : kPeriodicCheckpointVersion,
+                    layout, header.now);
   hdf5::write_attribute(file, "dt", header.dt);
   hdf5::write_attribute(file, "origin_step", header.origin.step);
   hdf5::write_attribute(file, "origin_time", header.origin.time);

@@ -1,5 +1,7 @@
 #include "io/src/checkpoint/resample.hpp"
 
+#include <numbers>
+
 #include "io/src/common/batches.hpp"
 
 namespace whorl::io {
@@ -16,26 +18,48 @@ struct ModeRange {
 
 class AxisMap {
  public:
-  AxisMap(const ModeSource& source, const fft::Grid& target, int axis) {
-    const Index stored = source.modes[axis].size();
-    const bool resized = source.points[axis] != target.points(axis);
-    const Index highest = std::min({axis == 0 ? stored - 1 : stored / 2, target.highest_mode(axis),
-                                    (target.points(axis) - (resized ? 1 : 0)) / 2});
-    const Index end = target.modes(axis);
-    ranges_ = {
-        ModeRange{{0, highest + 1}, 0},
-        ModeRange{{axis == 0 ? end : std::max(end - highest, highest + 1), end}, stored - end}};
-    if (resized && 2 * highest == source.points[axis])
-      halved_ = {highest, axis == 0 ? -1 : end - highest};
+  AxisMap(const ModeSource& source, const fft::Grid& target, int axis, fft::Parity parity) {
+    target.has_walls(axis) ? map_between_walls(source, target, axis, parity)
+                           : map_periodic(source, target, axis);
   }
 
   /// The range of the mode numbers from zero up, and that of the negative ones.
   const std::array<ModeRange, 2>& ranges() const { return ranges_; }
-  double weight(Index place) const { return place == halved_[0] || place == halved_[1] ? 0.5 : 1; }
+  double weight(Index place) const {
+    return place == scaled_[0] || place == scaled_[1] ? scale_ : 1;
+  }
 
  private:
+  void map_periodic(const ModeSource& source, const fft::Grid& target, int axis) {
+    const Index stored = source.modes[axis].size();
+    const bool resized = source.points[axis] != target.points(axis);
+    const bool is_half = target.is_one_sided(axis);
+    const Index highest = std::min({is_half ? stored - 1 : stored / 2, target.highest_mode(axis),
+                                    (target.points(axis) - (resized ? 1 : 0)) / 2});
+    const Index end = target.modes(axis);
+    ranges_ = {
+        ModeRange{{0, highest + 1}, 0},
+        ModeRange{{is_half ? end : std::max(end - highest, highest + 1), end}, stored - end}};
+    if (!resized || 2 * highest != source.points[axis]) return;
+    scaled_ = {highest, is_half ? -1 : end - highest};
+    // On a half axis other than x, a mode gains a factor sqrt(2) once it has a conjugate.
+    scale_ = is_half && axis > 0 ? std::numbers::sqrt2 / 2 : 0.5;
+  }
+
+  void map_between_walls(const ModeSource& source, const fft::Grid& target, int axis,
+                         fft::Parity parity) {
+    ranges_[0] = {fft::intersect(source.modes[axis], target.used_modes(axis, parity)), 0};
+    const Index theirs = source.points[axis];
+    const Index ours = target.points(axis);
+    if (theirs == ours) return;
+    // The highest sine of the coarser grid is the one that is stored without a factor sqrt(2).
+    scaled_[0] = std::min(theirs, ours);
+    scale_ = theirs < ours ? std::numbers::sqrt2 / 2 : std::numbers::sqrt2;
+  }
+
   std::array<ModeRange, 2> ranges_{};
-  std::array<Index, 2> halved_{-1, -1};
+  std::array<Index, 2> scaled_{-1, -1};
+  double scale_ = 1;
 };
 
 /// Fills the part of a batch that lies in the given range along each axis.
@@ -65,8 +89,10 @@ void fill_part(const ModeSource& source, const std::array<AxisMap, 3>& maps,
 
 void resample(const ModeSource& source, const GridLayout& layout, const ModeField& field,
               int component) {
-  const std::array<AxisMap, 3> maps{
-      {{source, layout.grid, 0}, {source, layout.grid, 1}, {source, layout.grid, 2}}};
+  const auto map = [&](int axis) {
+    return AxisMap(source, layout.grid, axis, field.walls.parity(component));
+  };
+  const std::array maps{map(0), map(1), map(2)};
   std::vector<Mode> modes;
   for (const Box& batch : batches(layout, layout.modes, sizeof(Mode))) {
     modes.assign(fft::volume(batch), {});

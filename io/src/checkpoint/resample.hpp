@@ -5,7 +5,8 @@
 
 namespace whorl::io {
 
-/// One component of a field on another grid, with its modes in fft::Grid's order.
+/// One component of a field on another grid of the same bases, with its modes as fft::Grid has
+/// them.
 struct ModeSource {
   std::array<Index, 3> points;
   Box modes;
@@ -15,8 +16,10 @@ struct ModeSource {
 };
 
 /// Collective. Writes `source` to one component of `field`. Each mode keeps its mode number, and
-/// the modes that the source lacks are zero. Along an axis whose size changes, the source's Nyquist
-/// mode is split equally between +N/2 and -N/2, and the target's Nyquist mode is zero.
+/// the modes that the source lacks are zero. Along a periodic axis whose size changes, the source's
+/// Nyquist mode is split equally between +N/2 and -N/2, and the target's Nyquist mode is zero.
+/// Between walls the source must have the field's parity, and each sine or cosine keeps its
+/// amplitude.
 void resample(const ModeSource& source, const GridLayout& layout, const ModeField& field,
               int component);
 

@@ -7,6 +7,7 @@
 #include <functional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "fftcore/src/geometry/geometry.hpp"
 #include "fftcore/src/mpi/communicator.hpp"
@@ -44,13 +45,26 @@ struct PointField {
   std::function<void(const Box&, std::span<double>)> read;
 };
 
-/// A field's Fourier coefficients, normalised so that the mode k = 0 is the mean. Both functions
-/// copy one component, as a dense [z][y][x] array over a part of this rank's modes.
+/// What a field's modes stand for between walls. The default suits a periodic grid.
+struct WallForm {
+  std::vector<fft::Parity> parities{};  ///< one for each component, or none if all are even
+  /// The polynomial that is added to the modes, as the coefficients of 1, x, y, z, x^2, y^2 and
+  /// z^2. The coordinates count from the box's lower corner.
+  std::array<double, 7> lift{};
+
+  fft::Parity parity(int component) const {
+    return parities.empty() ? fft::Parity{} : parities.at(component);
+  }
+};
+
+/// A field's modes, normalised as fft::Grid describes. Both functions copy one component, as a
+/// dense [z][y][x] array over a part of this rank's modes.
 struct ModeField {
   std::string name;
   int components;
   std::function<void(int, const Box&, std::span<std::complex<double>>)> read;
   std::function<void(int, const Box&, std::span<const std::complex<double>>)> write;
+  WallForm walls{};
 };
 
 using options::Instant;

@@ -8,6 +8,7 @@
 #include "io/src/deck/deck_definitions.hpp"
 #include "io/src/deck/deck_tree.hpp"
 #include "io/src/deck/deck_values.hpp"
+#include "io/src/deck/wall_advice.hpp"
 #include "options/src/deck_error.hpp"
 #include "options/src/definition_uses.hpp"
 #include "options/src/expression/formula.hpp"
@@ -132,7 +133,7 @@ class DeckReader {
            std::ranges::none_of(options::names_mentioned(text), is_of_a_formula);
   }
 
-  void read_entry(const DeckNode& node, const Key& key) {
+  void read_entry(const DeckNode& node, const Key& key) try {
     if (node.kind == Kind::removed) return;
     const Option* option = find_option(key);
     const std::vector<std::string> names = names_in(key);
@@ -155,6 +156,10 @@ class DeckReader {
     } else {
       settings_.set(read_value(node, key.actual, *option, definitions_, dimensions_));
     }
+  } catch (const DeckError&) {
+    const std::string advice = advice_on_walls(node, key.pattern);
+    if (advice.empty()) throw;
+    throw DeckError(node.place, fmt::format("'{}' {}", key.actual, advice));
   }
 
   /// The blocks become KEY.0, KEY.1 and so on, and each has the keys of KEY.

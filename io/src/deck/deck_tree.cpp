@@ -194,8 +194,10 @@ void refuse_tabs(std::string text, const std::string& name) {
   }
 }
 
-bool is_list_of_blocks(const DeckNode& node) {
-  return node.kind == Kind::list && !node.children.empty() && node.children[0].kind == Kind::map;
+/// Whether `name` must be the number of an entry. Any other name replaces a list of plain values.
+bool takes_a_number(const DeckNode& node, const std::string& name) {
+  return node.kind == Kind::list && !node.children.empty() &&
+         (node.children[0].kind == Kind::map || name.find_first_of("0123456789") == 0);
 }
 
 /// Returns the entry whose number is `name`. The number after the last adds one.
@@ -238,7 +240,7 @@ void apply_override(DeckNode& root, const std::string& assignment) {
 
   DeckNode* node = &root;
   for (const std::string& name : path) {
-    if (is_list_of_blocks(*node)) {
+    if (takes_a_number(*node, name)) {
       DeckNode& entry = numbered_entry(*node, name, place);
       if (&name == &path.back() && value.kind == Kind::empty) {
         node->children.erase(node->children.begin() + (&entry - node->children.data()));

@@ -29,7 +29,7 @@ DeckNode parse_deck_file(const std::string& text, const std::string& name);
 DeckNode parse_deck_value(const std::string& text, const std::string& place);
 
 /// Applies KEY=VALUE, which replaces all that was under the key. An empty value removes the key.
-/// In a list of blocks, a number from 0 takes the place of a name.
+/// In a list, a number from 0 takes the place of a name.
 void apply_override(DeckNode& root, const std::string& assignment);
 
 }  // namespace whorl::io

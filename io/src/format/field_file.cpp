@@ -28,7 +28,8 @@ std::string type_name(hid_t dataset) {
   }
 }
 
-StoredField describe_dataset(const std::string& name, hid_t dataset, FileKind kind) {
+StoredField describe_dataset(const std::string& name, hid_t dataset, const FileContents& file) {
+  const FileKind kind = file.kind;
   const hdf5::Shape shape = hdf5::shape_of(dataset);
   StoredField field{name, {shape.begin(), shape.end()}, type_name(dataset)};
   field.deflated = std::ranges::count(hdf5::filters_of(dataset), H5Z_FILTER_DEFLATE) > 0;
@@ -38,6 +39,9 @@ StoredField describe_dataset(const std::string& name, hid_t dataset, FileKind ki
   field.checksum = kind == FileKind::checkpoint
                        ? hdf5::read_attribute<std::uint64_t>(dataset, "checksum")
                        : hdf5::find_attribute<std::uint64_t>(dataset, "checksum");
+  if (kind == FileKind::checkpoint && file.bases != fft::Bases{} && !shape.empty() &&
+      !file.is_from_a_later_version())
+    field.walls = read_wall_form(dataset, field.shape.front());
   return field;
 }
 
@@ -117,7 +121,7 @@ FieldFile::FieldFile(const Path& path)
   for (const std::string& name : hdf5::datasets_in(group)) {
     Handle dataset = hdf5::open_dataset(group, name);
     if (name != "x" && name != "y" && name != "z") {
-      contents_.fields.push_back(describe_dataset(name, dataset, contents_.kind));
+      contents_.fields.push_back(describe_dataset(name, dataset, contents_));
       handles_->datasets[name] = std::move(dataset);
     } else if (contents_.kind != FileKind::foreign && hdf5::shape_of(dataset).size() == 1) {
       contents_.coordinates.at(name.front() - 'x') = hdf5::read_vector(group, name);

@@ -21,6 +21,7 @@ struct StoredField {
   std::optional<Packing> packing{};
   std::optional<double> error_bound{};
   std::optional<std::uint64_t> checksum{};
+  WallForm walls{};  ///< in a checkpoint
 };
 
 struct FileContents {

@@ -7,7 +7,9 @@
 
 namespace whorl::io {
 
-inline constexpr Index kCheckpointVersion = 3;
+inline constexpr Index kCheckpointVersion = 4;
+/// Format 4 adds only walls. A periodic checkpoint has format 3, so that earlier releases read it.
+inline constexpr Index kPeriodicCheckpointVersion = 3;
 inline constexpr Index kSnapshotVersion = 1;
 inline constexpr Index kTrajectoryVersion = 1;
 
@@ -42,6 +44,31 @@ inline fft::Bases read_bases(hid_t file) {
     bases[axis] = names[axis] == "fourier" ? fft::Basis::fourier : fft::Basis::sine_cosine;
   }
   return bases;
+}
+
+/// Writes the attributes `odd` and `lift` of a dataset of modes.
+inline void write_wall_form(hid_t dataset, const WallForm& form, int components) {
+  std::vector<Index> odd(Index{6} * components);
+  for (int i = 0; i < std::ssize(odd); ++i)
+    odd[i] = form.parity(i / 6).is_odd(i / 2 % 3, i % 2) ? 1 : 0;
+  hdf5::write_list_attribute(dataset, "odd", odd);
+  hdf5::write_list_attribute(dataset, "lift", std::vector(form.lift.begin(), form.lift.end()));
+}
+
+inline WallForm read_wall_form(hid_t dataset, Index components) {
+  const auto odd = hdf5::read_list_attribute<Index>(dataset, "odd");
+  const auto lift = hdf5::read_list_attribute<double>(dataset, "lift");
+  WallForm form;
+  if (std::ssize(odd) % 6 != 0 || std::ssize(odd) / 6 != components ||
+      lift.size() != form.lift.size())
+    throw std::runtime_error("its attributes 'odd' and 'lift' do not describe a field");
+  form.parities.resize(components);
+  for (int i = 0; i < std::ssize(odd); ++i) {
+    fft::Parity& parity = form.parities[i / 6];
+    if (odd[i] != 0) parity = parity * fft::Parity::odd_at(i / 2 % 3, i % 2);
+  }
+  std::ranges::copy(lift, form.lift.begin());
+  return form;
 }
 
 }  // namespace whorl::io

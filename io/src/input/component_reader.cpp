@@ -100,6 +100,8 @@ void ComponentReader::place() {
     if (points_[axis].size() == 1) continue;
     if (const std::optional<Coordinates>& given = coordinates_.at(axis)) {
       extents.at(axis) = extent_of(*given, axis, request_);
+    } else if (request_.grid.has_walls(axis)) {
+      require_no_point_on_walls(axis);
     } else if (!request_.is_medium && !request_.allows_stretch && dataset_.is_floating_point) {
       require_no_repeated_plane(axis);
     }
@@ -119,8 +121,10 @@ std::string ComponentReader::describe() const {
   std::vector<std::string> used;
   std::vector<char> stretched;
   std::vector<char> lacking;
+  std::vector<char> with_walls;
   for (int axis = 0; axis < request_.grid.dimensions(); ++axis) {
     if (points_[axis].size() == 1) continue;
+    if (placements_.at(axis).includes_walls) with_walls.push_back("xyz"[axis]);
     if (const std::optional<Coordinates>& given = coordinates_.at(axis); !given) {
       lacking.push_back("xyz"[axis]);
     } else if (placements_.at(axis).is_stretched) {
@@ -131,6 +135,8 @@ std::string ComponentReader::describe() const {
   }
   if (used.empty() && stretched.empty()) return text + ", with no coordinates";
   if (!used.empty()) text += fmt::format(", placed by the coordinates {}", fmt::join(used, ", "));
+  if (!with_walls.empty())
+    text += fmt::format(", with points on the walls along {}", fmt::join(with_walls, ", "));
   if (!stretched.empty())
     text += fmt::format(", stretched to the box along {}", fmt::join(stretched, ", "));
   if (!lacking.empty())
@@ -178,6 +184,18 @@ void ComponentReader::require_no_repeated_plane(int axis) const {
         "or take all {} points as one period with '{}: true'",
         "xyz"[axis], dataset_.name, n, request_.key_for("allow_stretch")));
   }
+}
+
+// Without coordinates, the points are taken as the centres of cells. That is unlikely to be meant
+// if there is just one more of them than the grid has cells.
+void ComponentReader::require_no_point_on_walls(int axis) const {
+  const Index n = points_[axis].size();
+  if (request_.allows_stretch || n != request_.grid.points(axis) + 1) return;
+  throw UnsuitableFile(fmt::format(
+      "has {0} points along {1}, one more than the grid, and no coordinates to say whether they "
+      "include the walls; store {2} in an HDF5 file beside a dataset {1}, or take the points as "
+      "the centres of {0} cells with '{3}: true'",
+      n, "xyz"[axis], request_.name, request_.key_for("allow_stretch")));
 }
 
 Index ComponentReader::stored_index(int axis, Index point) const {

@@ -200,7 +200,9 @@ std::string ComponentReader::describe_invalid_value(const Point& point) const {
     box[axis] = {point[axis], point[axis] + 1};
     if (axis >= request_.grid.dimensions()) continue;
     const std::optional<Coordinates>& given = coordinates_.at(axis);
-    const double share = static_cast<double>(point[axis]) / static_cast<double>(points_[axis].end);
+    const double cells =
+        static_cast<double>(point[axis]) + (request_.grid.has_walls(axis) ? 0.5 : 0);
+    const double share = cells / static_cast<double>(points_[axis].end);
     position.push_back(
         fmt::format("{:g}", given ? given->values[stored_index(axis, point[axis])]
                                   : request_.origin[axis] + share * request_.length[axis]));

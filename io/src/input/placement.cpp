@@ -32,6 +32,37 @@ std::string grid_entry(const std::string& key, const std::array<double, 3>& valu
                      fmt::join(std::span(values).first(grid.dimensions()), ", "));
 }
 
+AxisPlacement place_between_walls(const AxisExtent& extent, int axis, const FieldRequest& request) {
+  const double step = extent.period / static_cast<double>(extent.points);
+  const double highest = extent.lowest + extent.period - step;
+  const double lower_wall = request.origin[axis];
+  const double upper_wall = lower_wall + request.length[axis];
+  const auto ends_inside_by = [&](double gap) {
+    return std::abs(extent.lowest - lower_wall - gap) <= length_tolerance(extent) &&
+           std::abs(upper_wall - highest - gap) <= length_tolerance(extent);
+  };
+  if (ends_inside_by(step / 2)) return {.descending = extent.descending};
+  if (ends_inside_by(0) && !request.is_medium)
+    return {.descending = extent.descending, .includes_walls = true};
+  if (request.allows_stretch) return {.descending = extent.descending, .is_stretched = true};
+
+  const double rounding = extent.uncertainty + 1e-14 * (std::abs(extent.lowest) + extent.period);
+  std::array<double, 3> origin = request.origin;
+  std::array<double, 3> length = request.length;
+  origin[axis] = shortest_figure(extent.lowest - step / 2, rounding);
+  length[axis] = shortest_figure(extent.period, rounding);
+  throw UnsuitableFile(fmt::format(
+      "has points from {} = {:g} to {:g}, which are not the centres of equal cells between the "
+      "walls "
+      "at {:g} and {:g}{}; move the walls with {} and {}, or take the points as those centres with "
+      "'{}: true'",
+      "xyz"[axis], extent.lowest, highest, lower_wall, upper_wall,
+      request.is_medium ? ", and a medium is never interpolated"
+                        : ", and do not reach from wall to wall",
+      grid_entry("grid.origin", origin, request.grid),
+      grid_entry("grid.length", length, request.grid), request.key_for("allow_stretch")));
+}
+
 }  // namespace
 
 AxisExtent extent_of(const Coordinates& coordinates, int axis, const FieldRequest& request) {
@@ -56,7 +87,8 @@ AxisExtent extent_of(const Coordinates& coordinates, int axis, const FieldReques
                           std::abs(step) * static_cast<double>(points), step < 0,
                           2 * std::max(rounding, jitter)};
   const double length = request.length[axis];
-  if (std::abs(extent.period - length) > length_tolerance(extent) &&
+  if (!request.grid.has_walls(axis) &&
+      std::abs(extent.period - length) > length_tolerance(extent) &&
       std::abs(std::abs(at.back() - at.front()) - length) <= length_tolerance(extent)) {
     throw UnsuitableFile(fmt::format(
         "repeats its end point along {}: {:g} and {:g} are one 'grid.length' apart, and so the "
@@ -76,6 +108,10 @@ std::array<AxisPlacement, 3> place_in_box(const std::array<std::optional<AxisExt
   for (int axis = 2; axis >= 0; --axis) {
     const std::optional<AxisExtent>& extent = extents.at(axis);
     if (!extent) continue;
+    if (request.grid.has_walls(axis)) {
+      placements[axis] = place_between_walls(*extent, axis, request);
+      continue;
+    }
     placements[axis].descending = extent->descending;
     const double length = request.length[axis];
     if (std::abs(extent->period - length) > length_tolerance(*extent)) {

@@ -1,4 +1,4 @@
-// Works out from a file's coordinates where its points lie in the periodic box.
+// Works out from a file's coordinates where its points lie in the box.
 #pragma once
 
 #include "io/src/input/field_request.hpp"
@@ -14,22 +14,26 @@ struct AxisExtent {
   double uncertainty = 0;  ///< of `lowest` and `period`, from the rounding of the coordinates
 };
 
-/// The file's lowest point lies `cells + fraction` of its spacings above the box's lower corner.
+/// On a periodic axis, the file's lowest point lies `cells + fraction` of its spacings above the
+/// box's lower corner. Between walls both are zero, and the points are the centres of equal cells
+/// unless they include the walls.
 struct AxisPlacement {
   bool descending = false;
-  Index cells = 0;            ///< less than the number of points, and not negative
-  double fraction = 0;        ///< from -1/2 to 1/2
-  bool is_stretched = false;  ///< if so, the coordinates are ignored
+  Index cells = 0;              ///< less than the number of points, and not negative
+  double fraction = 0;          ///< from -1/2 to 1/2
+  bool is_stretched = false;    ///< if so, the coordinates are ignored
+  bool includes_walls = false;  ///< if so, the first and the last point lie on the walls
 };
 
 // These throw UnsuitableFile.
 
-/// Needs two or more coordinates. They must be evenly spaced, and must not include both ends of the
+/// Needs two or more coordinates. They must be evenly spaced, and must not include both ends of a
 /// period.
 AxisExtent extent_of(const Coordinates& coordinates, int axis, const FieldRequest& request);
 
 /// An axis without an extent begins at the box's corner. If the request allows stretching, so does
 /// one whose period does not fit the box, and a medium's whose points lie between the grid's.
+/// Between walls, stretching takes any points that do not fit as the centres of cells.
 std::array<AxisPlacement, 3> place_in_box(const std::array<std::optional<AxisExtent>, 3>& extents,
                                           const FieldRequest& request);
 

@@ -35,19 +35,31 @@ WallCondition read_wall(const options::Settings& settings, const std::string& ke
   if (const std::string* word = std::get_if<std::string>(&value))
     return {*word == "no_flux" ? WallKind::gradient : WallKind::free_slip};
   if (!settings.has(key + ".gradient"))
-    settings.fail(key, fmt::format("'{}' is an empty block; give it 'gradient'", key));
+    settings.fail(key, fmt::format("'{}' is empty; give a scalar a number, no_flux or "
+                                   "{{gradient: g}}, and a velocity free_slip",
+                                   key));
   return {WallKind::gradient, settings.number(key + ".gradient")};
+}
+
+[[noreturn]] void refuse_axis(const options::Settings& settings, const std::string& key,
+                              const Domain& domain) {
+  const std::string axes("xyz", domain.dimensions());
+  const std::vector<std::string> path = options::split_key(key);
+  int walled = domain.dimensions() - 1;
+  while (walled > 0 && !domain.grid.has_walls(walled)) --walled;
+  if (path[1].size() == 1 && axes.find(path[1]) != std::string::npos) {
+    settings.fail(key, fmt::format("'{}' has the axis before the field; write {{{}: {{{}: ...}}}}",
+                                   key, path[2], path[1]));
+  }
+  settings.fail(key, fmt::format("'{}' names no axis of this {}D grid; name the field, then the "
+                                 "axis, and list its two walls, as in {{{}: [lower, upper]}}",
+                                 key, domain.dimensions(), axes[walled]));
 }
 
 int read_walled_axis(const options::Settings& settings, const std::string& key,
                      const std::string& name, const Domain& domain) {
   const auto axis = static_cast<int>(std::string_view("xyz", domain.dimensions()).find(name));
-  if (name.size() != 1 || axis < 0) {
-    settings.fail(key,
-                  fmt::format("'{}' names no axis of this {}D grid; write the conditions as in "
-                              "{{x: [lower, upper]}}",
-                              key, domain.dimensions()));
-  }
+  if (name.size() != 1 || axis < 0) refuse_axis(settings, key, domain);
   if (domain.grid.has_walls(axis)) return axis;
   std::vector<std::string> bases = settings.list<std::string>("grid.basis");
   bases[axis] = "sine_cosine";
@@ -65,6 +77,10 @@ void check_wall(const options::Settings& settings, const std::string& key, const
                                    "no_flux or {{gradient: g}}",
                                    key));
   }
+  if (field.name == "velocity" &&
+      settings.find(key)->values.front() == options::Value(std::string("conducting")))
+    settings.fail(key,
+                  fmt::format("'{}' must be free_slip; conducting is for a magnetic field", key));
   if (wall.kind == WallKind::free_slip) return;
   if (is_solenoidal && wall.kind == WallKind::value && field.name == "velocity")
     refuse_no_slip(settings, key);
@@ -146,8 +162,9 @@ fft::Bases read_bases(options::Settings& settings) {
   std::vector<std::string> names = settings.list<std::string>(key);
   if (!settings.find(key)->is_list) names.resize(dimensions, names.front());
   if (names.size() != dimensions) {
-    settings.fail(key, fmt::format("'{}' has {} entries, but 'grid.points' has {}", key,
-                                   names.size(), dimensions));
+    settings.fail(key, fmt::format("'{}' is a list of {}, but 'grid.points' has {} entries; give "
+                                   "each axis its basis, or all one word without brackets",
+                                   key, names.size(), dimensions));
   }
   settings.set({key, {names.begin(), names.end()}, true});
   fft::Bases bases{};

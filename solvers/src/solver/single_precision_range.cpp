@@ -71,6 +71,7 @@ class Magnitudes {
       const double size = std::max({size_of(prescribed), size_of(random), size_of(noise)});
       curl_of ? raise(curl_of->name, size / k_) : raise(field.name, size);
     }
+    for (const Field& field : model.equations.fields) add_boundary_values(field);
     if (model.equations.forcing) add_forcing(*model.equations.forcing);
     if (model.timestep_rules.carries_waves) {
       add_elastic_waves();
@@ -174,6 +175,16 @@ class Magnitudes {
   double of_field(const std::string& name) { return fields_[name]; }
   void raise(const std::string& name, double size) {
     fields_[name] = std::max(fields_[name], size);
+  }
+
+  void add_boundary_values(const Field& field) {
+    for (int axis = 0; axis < 3; ++axis) {
+      for (const WallCondition& wall : field.walls[axis]) {
+        const bool is_gradient = wall.kind == WallCondition::Kind::gradient;
+        if (wall.number != 0)
+          raise(field.name, std::abs(wall.number) * (is_gradient ? sides_[axis] : 1));
+      }
+    }
   }
 
   void add_forcing(const Forcing& forcing) {
