@@ -3,6 +3,26 @@
 #include "fftcore/src/plan/scratch_sizes.hpp"
 
 namespace whorl::fft {
+namespace {
+
+/// Zeroes the lanes, from the x mode `first` on, that a field does not use. Each has picked up the
+/// rounding errors of the lane that it was paired with. Those would return to that lane, and a
+/// checkpoint does not hold them, so a restart would not be exact.
+template <Real T>
+void clear_unused_lanes(const Grid& grid, Index first, std::span<const Parity> parities,
+                        ColumnView<T> column) {
+  const Index length = grid.modes(grid.column_axis());
+  for (int f = 0; f < std::ssize(parities); ++f) {
+    const Range used = grid.used_modes(0, parities[f]);
+    if (used.begin <= first && first + kLanes<T> <= used.end) continue;
+    for (int lane = 0; lane < kLanes<T>; ++lane) {
+      if (used.contains(first + lane)) continue;
+      for (Pack<T>& pack : std::span(column.field(f), length)) pack.re[lane] = pack.im[lane] = 0;
+    }
+  }
+}
+
+}  // namespace
 
 template <Real T>
 ColumnWorker<T>::ColumnWorker(const Plan& plan, const Transpose<T>& transpose, int rank, int thread)
@@ -99,8 +119,13 @@ void ColumnWorker<T>::receive(const AxisTransforms<T>& transforms, const Tile& t
     transformer_.to_modes(transforms, {{elements.data()}, 1}, arriving_.line(line), queue_);
   }
   if (spherical) clip_to_sphere(box, fields);
-  if (has_pairs_)
-    arriving_.separate(std::span(transforms.parities.to_modes).first(fields), tile.index / lines_);
+  if (!has_pairs_) return;
+  const auto parities = std::span(transforms.parities.to_modes).first(fields);
+  arriving_.separate(parities, tile.index / lines_);
+  for (int i = 0; i < tile.count; ++i) {
+    const Index first = decomposition_.column_box(rank_, tile.columns[i])[0].begin;
+    clear_unused_lanes(decomposition_.grid(), first, parities, arriving_.column(i));
+  }
 }
 
 template <Real T>

@@ -85,7 +85,7 @@ def test_a_cold_block_with_a_hot_wall_runs_without_alarm(whorl):
 @pytest.mark.parametrize(
     "settings",
     [
-        ("initial={T: exp(3*y), S: sqrt(y*(1 - y))}", "physics.scalars.S.diffusivity=1 + y"),
+        ("initial={T: exp(3*y), S: (y*(1 - y))^1.5}", "physics.scalars.S.diffusivity=1 + y"),
         ("grid.dealias=two_thirds", "initial={T: 1 + sin(14.5*pi*y), S: y^3 + cos(15*pi*y)}"),
         (*FLOW, "initial.velocity=[y, 0]", "physics.forcing=[y^2, 1]"),
         (*FLOW, "initial.vorticity=1 + y"),

@@ -196,7 +196,7 @@ def test_a_staggered_velocity_and_a_vorticity_give_the_same_flow(whorl):
 def test_a_velocity_through_a_wall_or_with_swapped_axes_is_refused(whorl):
     write_deck(whorl, [12, 12], "xy", **FLOW)
     flow = np.stack(cell(centres(12), centres(12))[:2], axis=-1)
-    write_file(whorl, velocity=flow + [0, 1])
+    write_file(whorl, velocity=flow + np.array([0, 1]))
     assert "does not pass through the walls" in whorl.call("check", whorl.deck, code=2).stderr
     write_file(whorl, velocity=flow.transpose(1, 0, 2))
     assert "axes: xyc" in whorl.run(code=2, ranks=2).stderr
@@ -242,10 +242,10 @@ def test_a_medium_is_read_at_the_centres_of_the_cells(whorl):
 
 
 @pytest.mark.parametrize(
-    ("walls", "precision"), [("x", "double"), ("yz", "double"), ("xyz", "single")]
+    ("walls", "precision"), [("xy", "double"), ("yz", "double"), ("xyz", "single")]
 )
 def test_a_forced_flow_resumes_and_branches_bit_for_bit(whorl, walls, precision):
-    forcing = {"kind": "random", "band": [1, 5], "power": 0.1, "correlation_time": 0.5}
+    forcing = {"kind": "ornstein_uhlenbeck", "band": [1, 5], "power": 0.1, "correlation_time": 0.5}
     write_deck(
         whorl,
         [36, 10, 8],
