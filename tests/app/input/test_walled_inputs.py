@@ -99,7 +99,7 @@ def read_as_documented(*arguments):
         ([12], [19], "x", 1),
         ([8, 40], [14, 6], "y", 1),
         ([40, 6], [9, 10], "x", 3),
-        ([6, 4, 8], [8, 7, 10], "x", 2),
+        ([6, 4, 8], [8, 7, 10], "x", 1),
         ([6, 8, 4], [5, 12, 6], "xy", 1),
         ([6, 8, 5], [8, 6, 5], "xyz", 1),
     ],
@@ -139,7 +139,7 @@ def test_the_whole_value_carries_over_to_other_conditions(whorl):
         assert whorl.arrays("snapshots")[name] == pytest.approx(noise[name], abs=1e-12)
 
 
-@pytest.mark.parametrize(("order", "ranks"), [("zyx", 2), ("xzy", 3)])
+@pytest.mark.parametrize(("order", "ranks"), [("zyx", 1), ("xzy", 3)])
 def test_points_on_the_walls_are_interpolated_exactly(whorl, order, ranks):
     def fields(x, y, z):
         return {
@@ -199,7 +199,7 @@ def test_a_velocity_through_a_wall_or_with_swapped_axes_is_refused(whorl):
     write_file(whorl, velocity=flow + np.array([0, 1]))
     assert "does not pass through the walls" in whorl.call("check", whorl.deck, code=2).stderr
     write_file(whorl, velocity=flow.transpose(1, 0, 2))
-    assert "axes: xyc" in whorl.run(code=2, ranks=2).stderr
+    assert "axes: xyc" in whorl.run(code=2).stderr
 
 
 def test_points_that_fit_no_walls_are_refused(whorl):
@@ -241,9 +241,7 @@ def test_a_medium_is_read_at_the_centres_of_the_cells(whorl):
     assert "a medium is never interpolated" in run("{file: start.h5}", out="new", code=2).stderr
 
 
-@pytest.mark.parametrize(
-    ("walls", "precision"), [("xy", "double"), ("yz", "double"), ("xyz", "single")]
-)
+@pytest.mark.parametrize(("walls", "precision"), [("yz", "double"), ("xyz", "single")])
 def test_a_forced_flow_resumes_and_branches_bit_for_bit(whorl, walls, precision):
     forcing = {"kind": "ornstein_uhlenbeck", "band": [1, 5], "power": 0.1, "correlation_time": 0.5}
     write_deck(

@@ -45,6 +45,8 @@ Size size_of(const PrescribedField& prescribed, const Domain& domain) {
       for (int axis = 0; axis < domain.dimensions(); ++axis) {
         std::array<double, 3> beside = at;
         beside[axis] = std::fmod(at[axis] + domain.spacing(axis), domain.length[axis]);
+        if (domain.grid.has_walls(axis) && beside[axis] < at[axis])
+          beside[axis] = std::max(0.0, at[axis] - domain.spacing(axis));
         slopes +=
             std::pow((formula(domain.coordinates_at(beside)) - value) / domain.spacing(axis), 2) /
             kSamples;
