@@ -196,7 +196,7 @@ solvers::Means SimulationCore::means() {
 
 std::vector<double> SimulationCore::statistics(
     const solvers::Means& means, std::span<const solvers::PointStatistic> extra) const {
-  std::vector<double> values = model_.diagnostics.evaluate(means);
+  std::vector<double> values = model_.diagnostics.evaluate(solver_->for_statistics(means));
   std::map<std::string, solvers::Moments> moments;
   for (const auto& [name, of, value] : extra) {
     if (!moments.contains(of.name)) moments[of.name] = solver_->moments(of);

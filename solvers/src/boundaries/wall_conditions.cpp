@@ -1,5 +1,7 @@
 #include "solvers/src/boundaries/wall_conditions.hpp"
 
+#include <algorithm>
+
 namespace whorl::solvers {
 namespace {
 
@@ -70,15 +72,24 @@ Lift lift_of(const WallConditions& conditions, const std::array<double, 3>& leng
   return {x[0] + y[0] + z[0], {x[1], y[1], z[1]}, {x[2], y[2], z[2]}};
 }
 
-std::optional<int> axis_unmet_by_lift(const WallConditions& conditions) {
-  const std::optional<int> leading = leading_axis(conditions);
+Lift profile_along(const WallConditions& conditions, int axis,
+                   const std::array<double, 3>& length) {
+  WallConditions alone{};
+  alone[axis] = conditions[axis];
+  return lift_of(alone, length);
+}
+
+bool lift_meets(const WallConditions& conditions, int axis) {
+  if (leading_axis(conditions).value_or(axis) == axis) return true;
   const Lift lift = lift_of(conditions, {1, 1, 1});
-  for (int axis = 0; leading && axis < 3; ++axis) {
-    for (const WallCondition& wall : conditions[axis]) {
-      const bool is_met =
-          gives_value(wall) ? lift.is_uniform() && wall.number == lift.constant : wall.number == 0;
-      if (axis != *leading && !is_met) return axis;
-    }
+  return std::ranges::all_of(conditions[axis], [&](const WallCondition& wall) {
+    return gives_value(wall) ? lift.is_uniform() && wall.number == lift.constant : wall.number == 0;
+  });
+}
+
+std::optional<int> axis_unmet_by_lift(const WallConditions& conditions) {
+  for (int axis = 0; axis < 3; ++axis) {
+    if (!lift_meets(conditions, axis)) return axis;
   }
   return std::nullopt;
 }

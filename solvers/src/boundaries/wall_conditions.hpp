@@ -51,12 +51,22 @@ struct Lift {
   double variance(const std::array<double, 3>& length) const;
 };
 
+inline Lift operator-(const Lift& a, const Lift& b) {
+  return {a.constant - b.constant, a.slope + -1.0 * b.slope, a.curvature + -1.0 * b.curvature};
+}
+
 /// `component` counts from zero, and matters only for free slip.
 Parity parity_of(const WallConditions& conditions, int component);
 
 /// Returns a lift for a scalar. If no polynomial meets all the conditions, it meets those of one
 /// axis that has a value.
 Lift lift_of(const WallConditions& conditions, const std::array<double, 3>& length);
+
+/// Returns the polynomial in one coordinate that meets the conditions of that axis.
+Lift profile_along(const WallConditions& conditions, int axis, const std::array<double, 3>& length);
+
+/// Whether lift_of() meets the conditions of this axis.
+bool lift_meets(const WallConditions& conditions, int axis);
 
 /// Returns an axis whose conditions lift_of() does not meet. They then contradict those of another
 /// axis along an edge of the box, as two different values do.

@@ -102,12 +102,16 @@ void resolve_field(options::Settings& settings, const std::string& name, const F
       settings.fail(key, fmt::format("'{}' must be free_slip at both walls or at neither", key));
     }
   }
+  const bool is_diffusion = settings.text("physics.model") == "diffusion";
+  if (is_diffusion && model.equations.aliased) return;
   if (const std::optional<int> axis = axis_unmet_by_lift(field.walls)) {
     const std::string key = boundary_key(name, *axis);
     settings.fail(key,
-                  fmt::format("'{}' contradicts the condition on another axis where their walls "
-                              "meet, which sines and cosines cannot represent; use no_flux there",
-                              key));
+                  fmt::format("'{}' contradicts the condition on another axis where their "
+                              "walls meet, which {}",
+                              key,
+                              is_diffusion ? "needs all the modes; leave 'grid.dealias' out"
+                                           : "only 'model: diffusion' allows; use no_flux there"));
   }
 }
 
@@ -191,6 +195,16 @@ void resolve_boundaries(options::Settings& settings, const Model& model) {
                                                     name, options::suggest(name, names)));
   }
   for (const auto& [name, field] : named) resolve_field(settings, name, field, model);
+}
+
+bool has_contradicting_walls(const options::Settings& settings, const std::string& scalar) {
+  WallConditions conditions{};
+  for (int axis = 0; axis < 3; ++axis) {
+    const std::string key = boundary_key(scalar, axis);
+    for (int side = 0; side < 2 && settings.has(key); ++side)
+      conditions[axis][side] = read_wall(settings, wall_key(settings, key, side));
+  }
+  return axis_unmet_by_lift(conditions).has_value();
 }
 
 void require_no_walls(const options::Settings& settings, const std::string& key,

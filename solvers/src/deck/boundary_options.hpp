@@ -21,6 +21,10 @@ void read_boundaries(const options::Settings& settings, Model& model);
 /// back to the settings.
 void resolve_boundaries(options::Settings& settings, const Model& model);
 
+/// Whether the deck's conditions on a scalar contradict each other along an edge of the box. It can
+/// be asked before there is a model.
+bool has_contradicting_walls(const options::Settings& settings, const std::string& scalar);
+
 /// Refuses a feature that cannot have walls. `what` names it, and `key` is where it was asked for.
 void require_no_walls(const options::Settings& settings, const std::string& key,
                       const std::string& what, const Domain& domain);

@@ -61,7 +61,10 @@ std::string OutputScope::key_of(const std::string& key, const std::string& name)
 
 expression::Tensor OutputScope::value_of(const std::string& key, const std::string& name) {
   expression::Tensor value{};
-  guard(key_of(key, name), [&] { value = translator.translate(name); });
+  guard(key_of(key, name), [&] {
+    value = translator.translate(name);
+    require_valid_derivatives(value);
+  });
   if (value.rank == 2) {
     deck_.fail(key, fmt::format("'{0}' is a tensor, but output takes scalars and vectors; define "
                                 "the entries that you need, such as {0}.xx",

@@ -14,14 +14,22 @@ namespace {
 struct PeriodicPart {
   fft::Range in_grid;
   Index offset;
+  bool is_mirrored;
+
+  /// Where the nth point of the image lies in the range.
+  Index place(Index n) const { return offset + (is_mirrored ? in_grid.size() - 1 - n : n); }
 };
 
-std::vector<PeriodicPart> periodic_parts(fft::Range range, Index points) {
+std::vector<PeriodicPart> periodic_parts(fft::Range range, const fft::Grid& grid, int axis) {
+  const Index points = grid.points(axis);
+  const Index period = grid.period(axis);
   std::vector<PeriodicPart> parts;
   for (Index at = range.begin; at < range.end;) {
-    const Index first = (at % points + points) % points;
-    const Index count = std::min(range.end - at, points - first);
-    parts.push_back({{first, first + count}, at - range.begin});
+    const Index in_period = (at % period + period) % period;
+    const Index count = std::min(range.end - at, points - in_period % points);
+    const bool is_mirrored = in_period >= points;
+    const Index first = is_mirrored ? period - in_period - count : in_period;
+    parts.push_back({{first, first + count}, at - range.begin, is_mirrored});
     at += count;
   }
   return parts;
@@ -115,16 +123,17 @@ std::vector<double> periodic_values(const Medium& medium, const fft::Grid& grid,
                                     const fft::Box& box) {
   std::vector<double> values(fft::volume(box));
   std::vector<double> part;
-  for (const PeriodicPart& z : periodic_parts(box[2], grid.points(2))) {
-    for (const PeriodicPart& y : periodic_parts(box[1], grid.points(1))) {
-      for (const PeriodicPart& x : periodic_parts(box[0], grid.points(0))) {
+  for (const PeriodicPart& z : periodic_parts(box[2], grid, 2)) {
+    for (const PeriodicPart& y : periodic_parts(box[1], grid, 1)) {
+      for (const PeriodicPart& x : periodic_parts(box[0], grid, 0)) {
         const Index width = x.in_grid.size();
         const Index height = y.in_grid.size();
         part.resize(width * height * z.in_grid.size());
         medium.fill({x.in_grid, y.in_grid, z.in_grid}, part);
         for (Index row = 0; row < height * z.in_grid.size(); ++row) {
-          const Index to = (z.offset + row / height) * box[1].size() + y.offset + row % height;
-          std::copy_n(&part[row * width], width, &values[to * box[0].size() + x.offset]);
+          const Index to = z.place(row / height) * box[1].size() + y.place(row % height);
+          for (Index n = 0; n < width; ++n)
+            values[to * box[0].size() + x.place(n)] = part[row * width + n];
         }
       }
     }

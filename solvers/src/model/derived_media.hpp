@@ -15,8 +15,8 @@ namespace whorl::solvers {
 /// of `given` are checked even if the model stores only the derived media.
 Medium derived_from(const std::shared_ptr<Medium>& given);
 
-/// Returns the values in a box as a dense [z][y][x] array. The box may reach beyond the periodic
-/// grid.
+/// Returns the values in a box as a dense [z][y][x] array. The box may reach beyond the grid,
+/// which repeats along a periodic axis and is mirrored at a wall.
 std::vector<double> periodic_values(const Medium& medium, const fft::Grid& grid,
                                     const fft::Box& box);
 

@@ -135,6 +135,9 @@ struct Diagnostics {
   std::vector<std::function<void(Means&)>> derived_means{};
   /// They run in order, after those, and each may read the means found before it.
   std::vector<PhysicalAverage> physical_averages{};
+  /// These add what only the statistics need, and so run only for a row of those.
+  std::vector<SpectralAverage> row_spectral_averages{};
+  std::vector<PhysicalAverage> row_physical_averages{};
 
   std::vector<Statistic> statistics{};
   std::vector<PointStatistic> point_statistics{};

@@ -11,8 +11,15 @@ int Equations::add_term(const NonlinearTerm& term) {
 }
 
 std::vector<NonlinearTerm> Equations::own_terms() const {
-  std::vector<NonlinearTerm> terms = nonlinear_terms;
-  std::erase_if(terms, [](const NonlinearTerm& term) { return term.is_extra; });
+  std::vector<NonlinearTerm> terms;
+  std::vector<int> places;  // of each product among those that are kept
+  int kept = 0;
+  for (NonlinearTerm term : nonlinear_terms) {
+    for (int n = 0; n < term.products; ++n) places.push_back(term.is_extra ? 0 : kept++);
+    if (term.is_extra) continue;
+    if (term.adds_to) term.adds_to = places.at(*term.adds_to);
+    terms.push_back(term);
+  }
   return terms;
 }
 

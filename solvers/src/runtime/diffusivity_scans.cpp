@@ -12,6 +12,8 @@ namespace {
 void scan_box(const Medium& medium, const fft::Grid& grid, fft::Box box, DiffusivityScan& found) {
   // Up to this ratio, spectral derivatives are as accurate as finite volumes in a random medium.
   constexpr double kStrongJump = 200;
+  // Between walls, a spectral flux can alternate from point to point, and so pass a barrier.
+  constexpr double kStrongJumpBetweenWalls = 1.5;
   for (int axis = 0; axis < 3; ++axis)
     box[axis].end += medium.varies_along[axis] && grid.points(axis) > 1 ? 1 : 0;
   const std::vector<double> values = periodic_values(medium, grid, box);
@@ -24,10 +26,12 @@ void scan_box(const Medium& medium, const fft::Grid& grid, fft::Box box, Diffusi
   }
   for (Index axis = 0, stride = 1; axis < 3; stride *= box[axis++].size()) {
     const Index period = stride * box[axis].size();
+    const double strong =
+        grid.has_walls(static_cast<int>(axis)) ? kStrongJumpBetweenWalls : kStrongJump;
     for (Index first = 0; first < std::ssize(values); first += period) {
       for (Index at = first; at < first + period - stride; ++at) {
         const auto [low, high] = std::minmax(values[at], values[at + stride]);
-        found.has_jumps = found.has_jumps || high > kStrongJump * low;
+        found.has_jumps = found.has_jumps || high > strong * low;
       }
     }
   }

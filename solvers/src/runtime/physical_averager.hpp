@@ -14,9 +14,11 @@ namespace whorl::solvers {
 template <Real T>
 class PhysicalAverager {
  public:
-  explicit PhysicalAverager(Workspace<T>& workspace) : workspace_(workspace) {
+  /// The averages must outlive it.
+  PhysicalAverager(Workspace<T>& workspace, std::span<const PhysicalAverage> averages)
+      : workspace_(workspace), averages_(averages) {
     const Field all_products{};
-    for (const PhysicalAverage& average : workspace.model.diagnostics.physical_averages) {
+    for (const PhysicalAverage& average : averages) {
       evaluators_.emplace_back(workspace, TermSet::of(average));
       averagers_.emplace_back(
           workspace, std::vector<SpectralAverage>{{all_products, average.means, average.sum}});
@@ -27,7 +29,7 @@ class PhysicalAverager {
   /// averages. Each takes three sweeps.
   void add_to(Means& means) {
     for (std::size_t i = 0; i < averagers_.size(); ++i) {
-      const PhysicalAverage& average = workspace_.model.diagnostics.physical_averages[i];
+      const PhysicalAverage& average = averages_[i];
       const double scale = input_scale(average, means);
       workspace_.context.means = means;
       workspace_.context.input_scale = scale;
@@ -59,6 +61,7 @@ class PhysicalAverager {
   }
 
   Workspace<T>& workspace_;
+  std::span<const PhysicalAverage> averages_;
   // Each has one entry for each physical average.
   std::deque<TermEvaluator<T>> evaluators_;
   std::deque<SpectralAverager<T>> averagers_;

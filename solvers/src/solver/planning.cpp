@@ -42,6 +42,10 @@ fft::Plan make_plan(const Model& model, bool single_precision, const fft::Execut
       capacity.to_modes = std::max(capacity.to_modes, pair.to_modes);
     }
   }
+  for (const PhysicalAverage& average : model.diagnostics.row_physical_averages) {
+    capacity.to_points = std::max(capacity.to_points, average.field_counts().to_points);
+    capacity.to_modes = std::max(capacity.to_modes, average.products);
+  }
   // A particle has a request for interpolation on the device, and the sums that answer it.
   constexpr double kDeviceBytesPerParticle = 80;
   const double particles =

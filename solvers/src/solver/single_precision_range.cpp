@@ -215,6 +215,9 @@ class Magnitudes {
     for (const std::string& name : names) {
       const std::string key = "physics.scalars." + name;
       raise(name, number(key + ".mean_gradient") / k_);
+      const Lift& lift = model_.diagnostics.observable(name).lift;
+      const std::array<double, 3>& length = model_.domain.length;
+      raise(name, std::abs(lift.mean(length)) + std::sqrt(lift.variance(length)));
       all_.emplace_back("the buoyancy of " + name, number(key + ".buoyancy"));
       all_.emplace_back("the buoyancy of " + name + " over a length",
                         number(key + ".buoyancy") * k_);

@@ -25,7 +25,8 @@ class SolverIn final : public Solver {
   SolverIn(Model model, const fft::Plan& plan, const fft::Communicator& communicator)
       : workspace_(simplified(std::move(model), plan, communicator), plan, communicator),
         trajectory_(workspace_),
-        evaluator_(workspace_) {
+        evaluator_(workspace_),
+        row_physical_averager_(workspace_, workspace_.model.diagnostics.row_physical_averages) {
     workspace_.context.highest_frequency = bound_frequency(workspace_);
     if (!workspace_.model.particles.empty())
       particles_.emplace(workspace_.model, plan.decomposition(), communicator);
@@ -89,6 +90,23 @@ class SolverIn final : public Solver {
   void reject_step() override { trajectory_.reject_step(); }
 
   const Means& means() override { return trajectory_.means(); }
+
+  Means for_statistics(Means means) override {
+    const auto& spectral = workspace_.model.diagnostics.row_spectral_averages;
+    if (!spectral.empty()) {
+      SpectralAverager<T>& averager = row_spectral_averager_
+                                          ? *row_spectral_averager_
+                                          : row_spectral_averager_.emplace(workspace_, spectral);
+      workspace_.sweep_columns({},
+                               [&](const ColumnGroup<T>& column) { averager.add_column(column); });
+      means.add(averager.take_means());
+    }
+    const PointContext of_steps = workspace_.context;
+    row_physical_averager_.add_to(means);
+    workspace_.context = of_steps;
+    return means;
+  }
+
   SweepSeconds seconds() const override { return trajectory_.seconds(); }
 
   Moments moments(const Observable& observable) override {
@@ -232,6 +250,8 @@ class SolverIn final : public Solver {
   Workspace<T> workspace_;
   Trajectory<T> trajectory_;
   FieldEvaluator<T> evaluator_;
+  std::optional<SpectralAverager<T>> row_spectral_averager_;
+  PhysicalAverager<T> row_physical_averager_;
   std::optional<Particles> particles_;
   bool velocity_is_interpolated_ = false;
   ModeStorePtr<T> spare_field_;  ///< see FieldReplacement

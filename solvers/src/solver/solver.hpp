@@ -87,6 +87,8 @@ class Solver {
   }
   /// Returns the means of the state. A step computes them, so after one this costs nothing.
   virtual const Means& means() = 0;
+  /// Adds to the means of the state what only a row of the statistics needs.
+  virtual Means for_statistics(Means means) = 0;
 
   /// Returns the moments over all grid points, with all components pooled.
   virtual Moments moments(const Observable& observable) = 0;

@@ -14,7 +14,7 @@ Trajectory<T>::Trajectory(Workspace<T>& workspace)
       timer_(workspace),
       forcing_(workspace),
       spectral_averager_(workspace, model_.diagnostics.spectral_averages),
-      physical_averager_(workspace),
+      physical_averager_(workspace, model_.diagnostics.physical_averages),
       right_hand_side_(workspace, forcing_, timer_),
       integrator_(
           make_integrator<T>({workspace, right_hand_side_, forcing_, spectral_averager_, timer_})) {

@@ -207,4 +207,10 @@ int polynomial_degree(const Graph& graph, std::span<const Node> roots) {
   return static_cast<int>(std::ceil(highest));
 }
 
+bool is_pointwise_or_mean(const Symbol& symbol) {
+  return std::ranges::all_of(symbol.terms(), [](const auto& term) {
+    return std::ranges::count(term.first, expression::kMean) == std::ssize(term.first);
+  });
+}
+
 }  // namespace whorl::solvers

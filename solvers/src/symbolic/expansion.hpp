@@ -32,4 +32,7 @@ bool switches_with_fields(const Graph& graph, std::span<const Node> roots);
 /// field counts as of degree one, and so does a derivative of a product, which is truncated.
 int polynomial_degree(const Graph& graph, std::span<const Node> roots);
 
+/// Whether a multiplier takes no derivative, but at most the mean.
+bool is_pointwise_or_mean(const Symbol& symbol);
+
 }  // namespace whorl::solvers

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "solvers/src/symbolic/expansion.hpp"
+
 namespace whorl::solvers {
 
 namespace {
@@ -40,6 +42,7 @@ Scope::Scope(const options::Settings& settings, const Model& model)
   }
   for (const Field& field : model.equations.fields) {
     const bool is_vector = field.is_vector;
+    if (axis_unmet_by_lift(field.walls)) without_derivatives_.push_back(field.first);
     expression::Tensor value{is_vector ? 1 : 0, {}};
     for (int c = 0; c < field.components; ++c) {
       value.entries.push_back({whole_value(graph, field.component(c), model.domain)});
@@ -58,8 +61,32 @@ Scope::Scope(const options::Settings& settings, const Model& model)
 
 expression::Tensor Scope::read(const std::string& key) {
   expression::Tensor value{};
-  guard(key, [&] { value = translator.translate(to_string(*settings_.find(key))); });
+  guard(key, [&] {
+    value = translator.translate(to_string(*settings_.find(key)));
+    require_valid_derivatives(value);
+  });
   return value;
+}
+
+void Scope::require_valid_derivatives(const expression::Tensor& value) const {
+  if (without_derivatives_.empty()) return;
+  std::vector<Node> roots;
+  for (const auto& [re, im] : value.entries) roots.insert(roots.end(), {re, im});
+  std::vector<Node> derivatives = graph.reachable(roots);
+  std::erase_if(derivatives, [&](Node node) {
+    return graph[node].kind != NodeData::Kind::multiplier ||
+           is_pointwise_or_mean(graph.symbol_of(node));
+  });
+  for (const Node node : graph.reachable(derivatives)) {
+    const NodeData data = graph[node];
+    if (data.kind != NodeData::Kind::field ||
+        std::ranges::count(without_derivatives_, data.index) == 0)
+      continue;
+    throw std::invalid_argument(
+        fmt::format("it differentiates {0}, whose conditions contradict each other along an edge "
+                    "of the box; use only the values and the means of {0}",
+                    component_names[data.index]));
+  }
 }
 
 void Scope::guard(const std::string& key, const std::function<void()>& work) const {

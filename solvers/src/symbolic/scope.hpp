@@ -22,6 +22,9 @@ class Scope {
 
   /// Translates the value of a deck key. Throws DeckError.
   expression::Tensor read(const std::string& key);
+  /// Throws std::invalid_argument for a derivative of a field whose conditions contradict each
+  /// other along an edge. Its modes jump at some walls, so their derivative is not the field's.
+  void require_valid_derivatives(const expression::Tensor& value) const;
   /// Runs `work`, and turns its errors about an expression into a DeckError for `key`.
   void guard(const std::string& key, const std::function<void()>& work) const;
 
@@ -32,6 +35,7 @@ class Scope {
 
  private:
   const options::Settings& settings_;
+  std::vector<int> without_derivatives_;  ///< components of the state
 };
 
 }  // namespace whorl::solvers

@@ -1,9 +1,13 @@
 // The potential energy of a stably stratified scalar s, and its place in the energy budget:
 //
 //     potential energy = |buoyancy|^2 <s^2> / (2 N^2),  with N^2 = buoyancy . mean_gradient > 0
+//
+// Between walls, a linear lift counts as a mean gradient, and s is the deviation from it.
 #include <algorithm>
 
+#include "solvers/src/equations/common/resolution.hpp"
 #include "solvers/src/equations/flow/flow.hpp"
+#include "solvers/src/equations/scalar/wall_convection.hpp"
 
 namespace whorl::solvers {
 namespace {
@@ -39,10 +43,22 @@ struct PotentialSums {
 };
 
 /// Returns |buoyancy|^2 / N^2 for a stably stratified scalar, and otherwise zero.
-double weight_of(const options::Settings& settings, const std::string& key, const Domain& domain) {
-  const Vector<double> buoyancy = read_vector(settings, key + ".buoyancy", domain);
-  return ratio_or_zero(buoyancy.squared(),
-                       dot(buoyancy, read_vector(settings, key + ".mean_gradient", domain)));
+double weight_of(const Convection& convection) {
+  if (one_norm(convection.scalar.lift.curvature) > 0) return 0;
+  return ratio_or_zero(convection.buoyancy.squared(),
+                       dot(convection.buoyancy, convection.gradient));
+}
+
+/// The budget of the variance is a sum over modes only if the couplings act on the modes. Otherwise
+/// the potential energy is reported, but the budget keeps the buoyancy work in its place.
+void report_potential_energy(const std::vector<Convection>& scalars, Model& model) {
+  const MeanId potential = model.diagnostics.declare_mean("potential_energy");
+  model.diagnostics.add_statistics({potential});
+  for (const Convection& one : scalars) {
+    model.diagnostics.derived_means.emplace_back(
+        [potential, weight = weight_of(one), variance = measure_tail(one.scalar, model).variance](
+            Means& means) { means.add(potential, weight * means[variance] / 2); });
+  }
 }
 
 template <int D>
@@ -64,7 +80,8 @@ void add_potential_energy_in(const options::Settings& settings, Model& model) {
     const std::string key = "physics.scalars." + field.name;
     if (field.components == D) diagnostics.add_spectral_average({total}, field, HalfSquare<D>{});
     if (!settings.has(key + ".buoyancy")) continue;
-    const double weight = weight_of(settings, key, model.domain);
+    const Convection convection(settings, field, velocity, model.domain);
+    const double weight = weight_of(convection);
     // The budget cannot account for what a reaction, a typed term, a medium or an eddy diffusivity
     // does to the variance. Such a scalar stays outside it, and its buoyancy work counts as a gain.
     const std::optional<double> diffusivity = uniform_value(settings, key + ".diffusivity");
@@ -72,9 +89,7 @@ void add_potential_energy_in(const options::Settings& settings, Model& model) {
                         !settings.has("physics.les") &&
                         !settings.has("physics.terms." + field.name);
     const double in_budget = closes ? weight : 0;
-    const Vector<double> unbalanced =
-        read_vector(settings, key + ".buoyancy", model.domain) +
-        -in_budget * read_vector(settings, key + ".mean_gradient", model.domain);
+    const Vector<double> unbalanced = convection.buoyancy + -in_budget * convection.gradient;
     diagnostics.add_spectral_average(
         {potential, total, loss, unbalanced_work}, velocity,
         PotentialSums<D>{field.first - velocity.first, weight, in_budget, diffusivity.value_or(0),
@@ -86,11 +101,16 @@ void add_potential_energy_in(const options::Settings& settings, Model& model) {
 
 void add_potential_energy(const options::Settings& settings, Model& model) {
   model.audit_rules.flow_budget = model.audit_rules.budget.value();
-  const std::vector<std::string> scalars = settings.names_in("physics.scalars");
-  if (std::none_of(scalars.begin(), scalars.end(), [&](const std::string& name) {
-        return weight_of(settings, "physics.scalars." + name, model.domain) > 0;
-      }))
+  const std::vector<Field>& fields = model.equations.fields;
+  std::vector<Convection> scalars;
+  for (const ScalarMeans& ids : model.diagnostics.scalar_means) {
+    const Convection convection(settings, fields[ids.field], fields.front(), model.domain);
+    if (convection.buoyancy.squared() > 0) scalars.push_back(convection);
+  }
+  if (std::ranges::none_of(scalars, [](const Convection& one) { return weight_of(one) > 0; }))
     return;
+  if (!std::ranges::all_of(scalars, &Convection::is_in_modes))
+    return report_potential_energy(scalars, model);
 
   (model.domain.dimensions() == 3 ? add_potential_energy_in<3>
                                   : add_potential_energy_in<2>)(settings, model);

@@ -12,6 +12,7 @@
 #include "solvers/src/equations/common/resolution.hpp"
 #include "solvers/src/equations/flow/stress.hpp"
 #include "solvers/src/equations/scalar/gradient_flux.hpp"
+#include "solvers/src/equations/scalar/point_terms.hpp"
 
 namespace whorl::solvers {
 namespace {
@@ -52,6 +53,47 @@ struct EddyStress {
     }
   }
 };
+
+/// Adds the eddy flux of a gradient that is given as a medium.
+template <int D>
+struct EddyFluxOfLift {
+  EddyViscosity<D> diffusivity;
+  int gradient;
+
+  EddyFluxOfLift at(const PointContext& context) const {
+    return {diffusivity.at(context), gradient};
+  }
+
+  template <class T>
+  WHORL_KERNEL void operator()(Values<const T> in, Values<const T> media, Values<T> flux) const {
+    flux[0] += diffusivity(in) * media[gradient];
+  }
+};
+
+/// At a wall with a given gradient the flux is a series of sines. No eddy flux passes there, and
+/// the wall's flux is the molecular one alone.
+template <int D>
+void add_eddy_diffusion(const options::Settings& settings, const Field& scalar,
+                        EddyViscosity<D> diffusivity, Model& model) {
+  const Domain& domain = model.domain;
+  const Vector<double> gradient =
+      read_vector(settings, "physics.scalars." + scalar.name + ".mean_gradient", domain) +
+      scalar.lift.slope;
+  const int input = model.input(Observable::of("grad " + scalar.name, D, scalar, Gradient<D>{}));
+  NonlinearTerm term =
+      NonlinearTerm::of(scalar, GradientFlux<D, EddyViscosity<D>>{diffusivity, input, gradient});
+  for (int axis = 0; axis < D && domain.grid.has_walls(); ++axis) {
+    term.parities.push_back(scalar.parity() *
+                            (domain.grid.has_walls(axis) ? Parity::odd_along(axis) : Parity{}));
+  }
+  const int first = model.equations.add_term(term);
+  for (int axis = 0; axis < D; ++axis) {
+    if (scalar.lift.curvature[axis] == 0) continue;
+    const Lift rise{0, 2 * scalar.lift.curvature[axis] * unit_vector(axis)};
+    const int medium = model.equations.add_medium(medium_of(rise, scalar, domain));
+    model.equations.add_to_products(first + axis, EddyFluxOfLift<D>{diffusivity, medium});
+  }
+}
 
 template <int D>
 struct StrainCubed {
@@ -119,12 +161,7 @@ void add_eddy_viscosity_in(DeckBlock block, const Field& velocity, Model& model)
   for (const std::string& name : block.settings().names_in("physics.scalars")) {
     const Field scalar = model.diagnostics.observable(name).source;
     audit_as_large_eddies(scalar, model);
-    model.equations.add_nonlinear_term(
-        scalar, GradientFlux<D, EddyViscosity<D>>{
-                    {input, ids.constant, width / prandtl},
-                    model.input(Observable::of("grad " + name, D, scalar, Gradient<D>{})),
-                    read_vector(block.settings(), "physics.scalars." + name + ".mean_gradient",
-                                model.domain)});
+    add_eddy_diffusion<D>(block.settings(), scalar, {input, ids.constant, width / prandtl}, model);
   }
   model.timestep_rules.speeds.push_back(peak_loop(EddyViscosity<D>{
       input, ids.constant, width * model.domain.diffusive_courant() / std::min(1.0, prandtl)}));

@@ -27,7 +27,11 @@ class InvariantRegion {
 
   std::map<std::string, Bounds> operator()(const std::map<std::string, Interval>& ranges) const {
     Box initial;
-    for (const ScalarEquation& scalar : scalars_) initial.push_back(ranges.at(scalar.name));
+    for (const ScalarEquation& scalar : scalars_) {
+      Interval& range = initial.emplace_back(ranges.at(scalar.name));
+      for (const double value : scalar.boundary_values)
+        range = {std::min(range.lowest, value), std::max(range.highest, value)};
+    }
     const Box box = grow(initial);
     Box typical = box;
     for (std::size_t i = 0; i < box.size(); ++i) {

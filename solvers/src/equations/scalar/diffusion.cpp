@@ -18,7 +18,8 @@ Products products_in_diffusion(const options::Settings& settings) {
   Products products = Products::none;
   for (const std::string& name : settings.names_in("physics.scalars")) {
     const std::string key = "physics.scalars." + name;
-    if (!uniform_value(settings, key + ".diffusivity") || settings.has(key + ".mean_gradient"))
+    if (!uniform_value(settings, key + ".diffusivity") || settings.has(key + ".mean_gradient") ||
+        has_contradicting_walls(settings, name))
       return Products::with_media;
     if (settings.has(key + ".reaction")) products = Products::of_fields;
   }

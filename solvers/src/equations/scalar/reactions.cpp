@@ -44,6 +44,19 @@ Node in_terms_of_inputs(Node formula, Graph& graph, Model& model) {
   return graph.substitute({&formula, 1}, replacements).front();
 }
 
+/// Returns the formula with each scalar's field in the place of the sum of that and its lift. The
+/// rules for steps and bounds give the whole values to that.
+Node in_whole_values(Node formula, Scope& scope, const Model& model) {
+  std::map<Node, Node> fields;
+  for (const ScalarMeans& ids : model.diagnostics.scalar_means) {
+    const Field& scalar = model.equations.fields[ids.field];
+    if (scalar.lift.is_zero()) continue;
+    fields[scope.translator.translate(scalar.name).entries.front().re] =
+        scope.graph.field(scalar.first);
+  }
+  return fields.empty() ? formula : scope.graph.substitute({&formula, 1}, fields).front();
+}
+
 void add_timestep_rules(const std::string& key, const Field& scalar, const Program& program,
                         Model& model) {
   std::vector<std::optional<ScalarMeans>> inputs(model.equations.field_counts.to_points);
@@ -71,14 +84,16 @@ Program add_reaction(const std::string& key, const Field& scalar, Scope& scope, 
       {scalar, 1, compile_points(graph, {&rate, 1}, key, model), mode_loop(AddReaction{})});
   model.equations.degree =
       std::max(model.equations.degree, polynomial_degree(graph, {&formula, 1}));
-  add_timestep_rules(key, scalar, Program::compile(graph, {&rate, 1}), model);
+  const Node whole = in_whole_values(formula, scope, model);
+  const Node of_inputs = in_terms_of_inputs(whole, graph, model);
+  add_timestep_rules(key, scalar, Program::compile(graph, {&of_inputs, 1}), model);
   if (switches_with_fields(graph, {&formula, 1})) model.timestep_rules.has_switches = true;
 
   std::map<Node, Node> in_order;
   for (int n = 0; const ScalarMeans& ids : model.diagnostics.scalar_means)
     in_order[graph.field(model.equations.fields[ids.field].first)] =
         graph.variable(kFirstInputVariable + n++);
-  return Program::compile(graph, graph.substitute({&formula, 1}, in_order));
+  return Program::compile(graph, graph.substitute({&whole, 1}, in_order));
 }
 
 }  // namespace

@@ -2,6 +2,8 @@
 //
 //     ds/dt + u.grad s = div(diffusivity grad s) - u.mean_gradient + reaction
 //     du/dt += buoyancy s
+//
+// The files wall_*.cpp add what walls and their boundary values need.
 #include "solvers/src/equations/scalar/scalars.hpp"
 
 #include <fmt/format.h>
@@ -14,6 +16,9 @@
 #include "solvers/src/equations/scalar/bounds.hpp"
 #include "solvers/src/equations/scalar/reactions.hpp"
 #include "solvers/src/equations/scalar/varying_diffusion.hpp"
+#include "solvers/src/equations/scalar/wall_convection.hpp"
+#include "solvers/src/equations/scalar/wall_diffusion.hpp"
+#include "solvers/src/equations/scalar/wall_media.hpp"
 
 namespace whorl::solvers {
 namespace {
@@ -104,12 +109,14 @@ template <int D>
 struct Flux {
   int scalar;  ///< counted from the velocity's first component
   Vector<double> buoyancy;
+  Vector<double> counts;  ///< zero where the parities differ, and otherwise one
 
   template <class T>
   WHORL_KERNEL void operator()(Wavevector<T> k, Modes<T> state, Values<double> sums) const {
     const Complex<T> s = unless_mean(k) * state[scalar];
     const Vector<Complex<T>> u = state.template vector<D>();
-    const Vector<double> flux{overlap(u.x, s), overlap(u.y, s), overlap(u.z, s)};
+    const Vector<double> flux{counts.x * overlap(u.x, s), counts.y * overlap(u.y, s),
+                              counts.z * overlap(u.z, s)};
     sums[0] += flux.x;
     sums[1] += flux.y;
     sums[2] += flux.z;
@@ -124,12 +131,15 @@ void audit_scalar(const options::Settings& settings, const Field& scalar, bool i
   const std::optional<double> diffusivity = uniform_value(settings, key + ".diffusivity");
   const double imposed_variance =
       read_vector(settings, key + ".mean_gradient", model.domain).squared() /
-      std::pow(model.domain.shell_width(), 2);
+          std::pow(model.domain.shell_width(), 2) +
+      scalar.lift.variance(model.domain.length);
   ResolutionAudit& audit = audit_resolution(scalar, model);
   audit.remedy = "raise its diffusivity or grid.points";
   audit.sources = [imposed_variance](const Means& /*means*/) { return imposed_variance; };
   if (in_a_flow) {
     audit.largest_share = 0.25;  // a cascade fills the tail even when it is resolved
+  } else if (axis_unmet_by_lift(scalar.walls)) {
+    audit.error = Error::none_between_points;  // the modes jump at the walls that the lift misses
   } else if (!diffusivity) {
     // The gradient jumps wherever the medium does. Only a reaction can sharpen it elsewhere.
     judge_by_variance(settings.has(key + ".reaction") ? 0.003 : 0.02, audit);
@@ -157,6 +167,13 @@ void add_bounds(const options::Settings& settings, std::vector<ScalarEquation> s
     const std::string key = "physics.scalars." + scalar.name + ".mean_gradient";
     scalar.has_source = read_vector(settings, key, model.domain).squared() > 0 ||
                         settings.has("physics.terms." + scalar.name);
+    const Field field = model.diagnostics.observable(scalar.name).source;
+    scalar.has_source = scalar.has_source || has_imposed_gradient(field);
+    for (const auto& walls : field.walls) {
+      for (const WallCondition& wall : walls) {
+        if (wall.kind == WallCondition::Kind::value) scalar.boundary_values.push_back(wall.number);
+      }
+    }
   }
   if (!model.equations.is_linear())
     model.audit_rules.bounds = maximum_principle(scalars, model.domain);
@@ -174,19 +191,20 @@ void add_to_flow(const options::Settings& settings, const Field& scalar, const F
     model.equations.add_nonlinear_term(scalar, transport);
   }
 
-  const std::string key = "physics.scalars." + name;
-  const Vector<double> gradient = read_vector(settings, key + ".mean_gradient", model.domain);
-  const Vector<double> buoyancy = read_vector(settings, key + ".buoyancy", model.domain);
+  const Convection convection(settings, scalar, flow, model.domain);
+  const Vector<double> gradient = convection.in_modes(convection.gradient);
+  const Vector<double> buoyancy = convection.buoyancy;
   if (gradient.squared() > 0) model.equations.add_coupling(flow, scalar, MeanGradient<D>{gradient});
   if (buoyancy.squared() > 0) {
-    model.equations.add_coupling(scalar, flow, Buoyancy<D>{buoyancy});
+    if (const Vector<double> in_modes = convection.in_modes(buoyancy); in_modes.squared() > 0)
+      model.equations.add_coupling(scalar, flow, Buoyancy<D>{in_modes});
     add_source_of_flow(scalar, std::sqrt(buoyancy.squared()), model);
     const double cells = std::sqrt(buoyancy.squared() * model.domain.inverse_spacing().squared());
     model.timestep_rules.accelerations.push_back(peak_loop(Magnitude{transport.scalar, cells}));
     model.timestep_rules.wave_frequency =
         std::hypot(model.timestep_rules.wave_frequency,
-                   std::pow(buoyancy.squared() * gradient.squared(), 0.25));
-    model.equations.has_source = model.equations.has_source || dot(buoyancy, gradient) < 0;
+                   std::pow(buoyancy.squared() * convection.steepest_squared(), 0.25));
+    model.equations.has_source = model.equations.has_source || convection.is_unstable();
     model.audit_rules.only_loses_energy = false;
   }
 
@@ -194,7 +212,9 @@ void add_to_flow(const options::Settings& settings, const Field& scalar, const F
   const auto [x, y, z] =
       diagnostics.declare_means(name + "_flux_x", name + "_flux_y", name + "_flux_z");
   std::vector<MeanId> fluxes{x, y, z, diagnostics.flow_means.value().buoyancy_work};
-  diagnostics.add_spectral_average(fluxes, flow, Flux<D>{scalar.first - flow.first, buoyancy});
+  diagnostics.add_spectral_average(
+      fluxes, flow, Flux<D>{scalar.first - flow.first, buoyancy, convection.in_modes({1, 1, 1})});
+  couple_between_walls(convection, fluxes, model);
   fluxes.resize(D);
   diagnostics.add_statistics(fluxes);
 }
@@ -216,7 +236,8 @@ options::OptionTable scalar_options(bool in_a_flow) {
            .list = {1, 3},
            .help = "A uniform gradient G of this scalar. The total scalar is G . x + s, where the "
                    "field s is periodic. In a flow it adds -u . G to ds/dt. In a medium, or with "
-                   "no flow, the run reports the effective diffusivity along G."}});
+                   "no flow, the run reports the effective diffusivity along G. It must be zero "
+                   "across walls, where 'boundaries' imposes a gradient."}});
   if (in_a_flow) {
     table.push_back({.key = key + "buoyancy",
                      .list = {2, 3},
@@ -232,6 +253,10 @@ void add_scalars(options::Settings& settings, const std::optional<Field>& flow, 
     const std::string key = "physics.scalars." + name;
     if (options::Formula::reserves(name) || name == "from" || name == "velocity")
       settings.fail(key, fmt::format("'{}' is reserved; give the scalar another name", name));
+    require_along_walls(
+        settings, key + ".mean_gradient",
+        fmt::format("give the values or the gradients there under 'boundaries.{}'", name),
+        model.domain);
     const std::optional<double> uniform = uniform_value(settings, key + ".diffusivity");
     const bool varies = !uniform || (!flow && settings.has(key + ".mean_gradient"));
     const double diffusivity = varies ? 0 : *uniform;
@@ -250,6 +275,7 @@ void add_scalars(options::Settings& settings, const std::optional<Field>& flow, 
     model.diagnostics.add_spectral_average({mean, variance, dissipation}, scalar,
                                            VarianceBudget{diffusivity});
     correct_for_walls(scalar, {mean}, variance, model);
+    if (!varies) diffuse_boundary_values(settings, scalar, diffusivity, ids, model);
     audit_scalar(settings, scalar, flow.has_value(), model);
     model.diagnostics.spectra.push_back({scalar, name + "_variance", name + "_", 1, false});
     model.diagnostics.distributions.push_back({name, model.diagnostics.observables.back(), {0, 1}});

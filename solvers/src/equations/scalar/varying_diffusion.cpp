@@ -8,6 +8,8 @@
 #include "solvers/src/equations/common/resolution.hpp"
 #include "solvers/src/equations/scalar/finite_volumes.hpp"
 #include "solvers/src/equations/scalar/gradient_flux.hpp"
+#include "solvers/src/equations/scalar/wall_diffusion.hpp"
+#include "solvers/src/equations/scalar/wall_media.hpp"
 #include "solvers/src/model/derived_media.hpp"
 #include "solvers/src/model/staggered_grid.hpp"
 
@@ -19,11 +21,12 @@ namespace {
 template <int D>
 struct FullGradient {
   Vector<double> highest_below_nyquist;
+  Vector<double> is_periodic;  ///< zero or one; between walls that mode has no such counterpart
 
   template <class T>
   WHORL_KERNEL Complex<T> factor(int axis, Wavevector<T> k) const {
     const bool is_nyquist = k[axis] > static_cast<T>(highest_below_nyquist[axis]);
-    return {is_nyquist ? k[axis] : 0, is_nyquist ? 0 : k[axis]};
+    return {is_nyquist ? static_cast<T>(is_periodic[axis]) * k[axis] : 0, is_nyquist ? 0 : k[axis]};
   }
 
   template <class T>
@@ -83,7 +86,9 @@ PhysicalAverage add_spectral_conduction(const ScalarInMedium& scalar, std::vecto
                                         Model& model) {
   const Field& field = scalar.field;
   const int medium = scalar.medium;
-  const FullGradient<D> full{below_nyquist(model.domain)};
+  const auto is_periodic = [&](int axis) { return model.domain.grid.has_walls(axis) ? 0 : 1.0; };
+  const FullGradient<D> full{below_nyquist(model.domain),
+                             {is_periodic(0), is_periodic(1), is_periodic(2)}};
   const Observable gradient = Observable::of("grad " + field.name, D, field, full);
   model.equations.add_nonlinear_term(
       field, Conduction<D>{{{medium, 1}, model.input(gradient), scalar.mean_gradient}, full});
@@ -118,7 +123,8 @@ struct InPores {
 };
 
 Medium read_diffusivity(options::Settings& settings, const std::string& key, bool may_have_solid,
-                        const DiffusivityScan& contrast, const Domain& domain) {
+                        const DiffusivityScan& contrast, const Field& scalar,
+                        const Domain& domain) {
   if (may_have_solid && (contrast.needs_finite_volumes() || uniform_value(settings, key))) {
     return derived_from(
         std::make_shared<Medium>(read_medium(settings, key, Medium::Sign::not_negative, domain)));
@@ -126,7 +132,15 @@ Medium read_diffusivity(options::Settings& settings, const std::string& key, boo
   Medium medium = read_medium(settings, key, Medium::Sign::positive, domain);
   if (!may_have_solid)
     medium.why_positive = ", since a solid needs 'model: diffusion' and 'dealias: none'";
-  return medium;
+  return has_imposed_gradient(scalar) ? derived_from(std::make_shared<Medium>(medium)) : medium;
+}
+
+/// Conditions that contradict each other along an edge need finite volumes, as a jump does.
+DiffusivityScan contrast_of(const Field& scalar, bool may_have_solid, const Model& model) {
+  const auto scan = model.diffusivity_scans.find(scalar.name);
+  DiffusivityScan found = scan == model.diffusivity_scans.end() ? DiffusivityScan{} : scan->second;
+  found.has_jumps = found.has_jumps || (may_have_solid && axis_unmet_by_lift(scalar.walls));
+  return found;
 }
 
 void allow_for_solid(ScalarInMedium& scalar, Model& model) {
@@ -146,11 +160,11 @@ void add_varying_diffusion(options::Settings& settings, const Field& scalar, con
   const Domain& domain = model.domain;
   const bool may_have_solid =
       model.equations.aliased && settings.text("physics.model") == "diffusion";
-  const DiffusivityScan contrast =
-      model.diffusivity_scans.contains(name) ? model.diffusivity_scans.at(name) : DiffusivityScan{};
+  const DiffusivityScan contrast = contrast_of(scalar, may_have_solid, model);
   const int medium = model.equations.add_medium(
-      read_diffusivity(settings, key + ".diffusivity", may_have_solid, contrast, domain));
-  const Vector<double> mean = read_vector(settings, key + ".mean_gradient", domain);
+      read_diffusivity(settings, key + ".diffusivity", may_have_solid, contrast, scalar, domain));
+  const Vector<double> mean =
+      read_vector(settings, key + ".mean_gradient", domain) + slope_between_values(scalar);
   const Observable& itself = model.diagnostics.observable(name);
   ScalarInMedium added{
       .field = scalar,
@@ -167,16 +181,24 @@ void add_varying_diffusion(options::Settings& settings, const Field& scalar, con
 
   constexpr std::array kSpectral{add_spectral_conduction<1>, add_spectral_conduction<2>,
                                  add_spectral_conduction<3>};
-  const auto add_conduction =
-      contrast.needs_finite_volumes() ? add_finite_volumes : kSpectral[domain.dimensions() - 1];
+  const bool has_walled_volumes = contrast.needs_finite_volumes() && domain.grid.has_walls();
+  const auto add_conduction = has_walled_volumes ? add_finite_volumes_between_walls
+                              : contrast.needs_finite_volumes()
+                                  ? add_finite_volumes
+                                  : kSpectral[domain.dimensions() - 1];
   model.diagnostics.physical_averages.push_back(
       add_conduction(added, {ids.dissipation, added.effective_diffusivity}, model));
   model.equations.nonlinear_terms.back().stiff_in = medium;
-  model.diagnostics.physical_averages.back().magnitude =
-      [ids, mean, k = domain.shell_width()](const Means& means) {
-        return std::sqrt(k * k * means[ids.variance] + mean.squared());
-      };
-  model.diagnostics.physical_averages.back().degrees = {2, 0};
+  if (has_walled_volumes) {
+    average_over_points(scalar, ids, model);
+  } else {
+    PhysicalAverage& average = model.diagnostics.physical_averages.back();
+    average.magnitude = [ids, mean, k = domain.shell_width()](const Means& means) {
+      return std::sqrt(k * k * means[ids.variance] + mean.squared());
+    };
+    average.degrees = {2, 0};
+    complete_conduction(added, average.inputs.front(), ids.dissipation, model);
+  }
   if (mean.squared() > 0) {
     model.diagnostics.add_statistics({added.effective_diffusivity});
     model.diagnostics.expect(added.tendency);

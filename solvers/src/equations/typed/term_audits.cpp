@@ -9,12 +9,6 @@
 namespace whorl::solvers {
 namespace {
 
-bool is_pointwise_or_mean(const Symbol& symbol) {
-  return std::ranges::all_of(symbol.terms(), [](const auto& term) {
-    return std::ranges::count(term.first, expression::kMean) == std::ssize(term.first);
-  });
-}
-
 /// Whether every term multiplies its own component by a factor that amplifies no mode.
 bool only_damps(const TypedTerms& terms, Graph& graph, const Domain& domain) {
   for (int c = 0; c < std::ssize(terms.by_component); ++c) {
