@@ -15,6 +15,7 @@
 #include "solvers/src/equations/common/resolution.hpp"
 #include "solvers/src/equations/scalar/bounds.hpp"
 #include "solvers/src/equations/scalar/reactions.hpp"
+#include "solvers/src/equations/scalar/solid_scalars.hpp"
 #include "solvers/src/equations/scalar/varying_diffusion.hpp"
 #include "solvers/src/equations/scalar/wall_convection.hpp"
 #include "solvers/src/equations/scalar/wall_diffusion.hpp"
@@ -109,14 +110,12 @@ template <int D>
 struct Flux {
   int scalar;  ///< counted from the velocity's first component
   Vector<double> buoyancy;
-  Vector<double> counts;  ///< zero where the parities differ, and otherwise one
 
   template <class T>
   WHORL_KERNEL void operator()(Wavevector<T> k, Modes<T> state, Values<double> sums) const {
     const Complex<T> s = unless_mean(k) * state[scalar];
     const Vector<Complex<T>> u = state.template vector<D>();
-    const Vector<double> flux{counts.x * overlap(u.x, s), counts.y * overlap(u.y, s),
-                              counts.z * overlap(u.z, s)};
+    const Vector<double> flux{overlap(u.x, s), overlap(u.y, s), overlap(u.z, s)};
     sums[0] += flux.x;
     sums[1] += flux.y;
     sums[2] += flux.z;
@@ -212,8 +211,13 @@ void add_to_flow(const options::Settings& settings, const Field& scalar, const F
   const auto [x, y, z] =
       diagnostics.declare_means(name + "_flux_x", name + "_flux_y", name + "_flux_z");
   std::vector<MeanId> fluxes{x, y, z, diagnostics.flow_means.value().buoyancy_work};
+  std::vector<MeanId> sums = fluxes;
+  for (int axis = 0; axis < D; ++axis) {
+    if (flow.parity(axis) != scalar.parity())
+      sums[axis] = diagnostics.declare_mean("sum over modes of different parities");
+  }
   diagnostics.add_spectral_average(
-      fluxes, flow, Flux<D>{scalar.first - flow.first, buoyancy, convection.in_modes({1, 1, 1})});
+      sums, flow, Flux<D>{scalar.first - flow.first, convection.in_modes(buoyancy)});
   couple_between_walls(convection, fluxes, model);
   fluxes.resize(D);
   diagnostics.add_statistics(fluxes);
@@ -248,7 +252,9 @@ options::OptionTable scalar_options(bool in_a_flow) {
   return table;
 }
 
-void add_scalars(options::Settings& settings, const std::optional<Field>& flow, Model& model) {
+void add_scalars(options::Settings& settings, const std::optional<Field>& flow, Model& model,
+                 const std::optional<Solid>& solid) {
+  if (solid) resolve_solid_scalars(settings);
   for (const std::string& name : settings.names_in("physics.scalars")) {
     const std::string key = "physics.scalars." + name;
     if (options::Formula::reserves(name) || name == "from" || name == "velocity")
@@ -258,7 +264,8 @@ void add_scalars(options::Settings& settings, const std::optional<Field>& flow, 
         fmt::format("give the values or the gradients there under 'boundaries.{}'", name),
         model.domain);
     const std::optional<double> uniform = uniform_value(settings, key + ".diffusivity");
-    const bool varies = !uniform || (!flow && settings.has(key + ".mean_gradient"));
+    const bool varies = !uniform || (!flow && settings.has(key + ".mean_gradient")) ||
+                        (*uniform > 0 && *uniform < HUGE_VAL && is_insulated(settings, name));
     const double diffusivity = varies ? 0 : *uniform;
     if (uniform) settings.set({key + ".diffusivity", {*uniform}});
     if (!(diffusivity >= 0 && diffusivity < HUGE_VAL))
@@ -281,9 +288,12 @@ void add_scalars(options::Settings& settings, const std::optional<Field>& flow, 
     model.diagnostics.distributions.push_back({name, model.diagnostics.observables.back(), {0, 1}});
     if (flow)
       (flow->components == 3 ? add_to_flow<3> : add_to_flow<2>)(settings, scalar, *flow, model);
-    if (varies) add_varying_diffusion(settings, scalar, ids, model);
+    if (solid) add_solid_to_scalar(settings, scalar, *solid, model);
+    if (varies) add_varying_diffusion(settings, scalar, ids, solid, model);
   }
-  add_bounds(settings, add_reactions(settings, model), model);
+  const std::vector<ScalarEquation> all = add_reactions(settings, solid, model);
+  // Within a solid, a scalar overshoots or takes other values.
+  if (!solid) add_bounds(settings, all, model);
 }
 
 }  // namespace whorl::solvers

@@ -8,6 +8,7 @@
 #include "solvers/src/equations/common/resolution.hpp"
 #include "solvers/src/equations/scalar/finite_volumes.hpp"
 #include "solvers/src/equations/scalar/gradient_flux.hpp"
+#include "solvers/src/equations/scalar/solid_scalars.hpp"
 #include "solvers/src/equations/scalar/wall_diffusion.hpp"
 #include "solvers/src/equations/scalar/wall_media.hpp"
 #include "solvers/src/model/derived_media.hpp"
@@ -108,6 +109,15 @@ struct MediumValue {
   }
 };
 
+struct OutsideMask {
+  int mask;
+
+  template <class T>
+  WHORL_KERNEL void operator()(Values<const T> /*in*/, Values<const T> media, Values<T> out) const {
+    out[0] = 1 - media[mask];
+  }
+};
+
 /// Where the medium is positive, this gives an input, or one if there is no input. Elsewhere it
 /// gives zero.
 template <bool HasInput>
@@ -123,8 +133,7 @@ struct InPores {
 };
 
 Medium read_diffusivity(options::Settings& settings, const std::string& key, bool may_have_solid,
-                        const DiffusivityScan& contrast, const Field& scalar,
-                        const Domain& domain) {
+                        const DiffusivityScan& contrast, const Domain& domain) {
   if (may_have_solid && (contrast.needs_finite_volumes() || uniform_value(settings, key))) {
     return derived_from(
         std::make_shared<Medium>(read_medium(settings, key, Medium::Sign::not_negative, domain)));
@@ -132,7 +141,7 @@ Medium read_diffusivity(options::Settings& settings, const std::string& key, boo
   Medium medium = read_medium(settings, key, Medium::Sign::positive, domain);
   if (!may_have_solid)
     medium.why_positive = ", since a solid needs 'model: diffusion' and 'dealias: none'";
-  return has_imposed_gradient(scalar) ? derived_from(std::make_shared<Medium>(medium)) : medium;
+  return medium;
 }
 
 /// Conditions that contradict each other along an edge need finite volumes, as a jump does.
@@ -154,15 +163,18 @@ void allow_for_solid(ScalarInMedium& scalar, Model& model) {
 }  // namespace
 
 void add_varying_diffusion(options::Settings& settings, const Field& scalar, const ScalarMeans& ids,
-                           Model& model) {
+                           const std::optional<Solid>& solid, Model& model) {
   const std::string& name = scalar.name;
   const std::string key = "physics.scalars." + name;
   const Domain& domain = model.domain;
   const bool may_have_solid =
       model.equations.aliased && settings.text("physics.model") == "diffusion";
   const DiffusivityScan contrast = contrast_of(scalar, may_have_solid, model);
-  const int medium = model.equations.add_medium(
-      read_diffusivity(settings, key + ".diffusivity", may_have_solid, contrast, scalar, domain));
+  Medium given = read_diffusivity(settings, key + ".diffusivity", may_have_solid, contrast, domain);
+  if (solid) given = insulated(given, *solid, model);
+  if (has_imposed_gradient(scalar) && given.sources.empty())
+    given = derived_from(std::make_shared<Medium>(given));
+  const int medium = model.equations.add_medium(given);
   const Vector<double> mean =
       read_vector(settings, key + ".mean_gradient", domain) + slope_between_values(scalar);
   const Observable& itself = model.diagnostics.observable(name);
@@ -178,6 +190,7 @@ void add_varying_diffusion(options::Settings& settings, const Field& scalar, con
       .effective_diffusivity = model.diagnostics.declare_mean(name + "_effective_diffusivity"),
       .scaled_gradient = measure_tail(scalar, model).scaled_gradient};
   added.tendency.of_tendency = true;
+  if (solid) added.pores = itself.reduced("pores", OutsideMask{solid->mask});
 
   constexpr std::array kSpectral{add_spectral_conduction<1>, add_spectral_conduction<2>,
                                  add_spectral_conduction<3>};

@@ -108,11 +108,11 @@ def test_every_pair_of_conditions_gives_the_exact_solution(whorl, axis):
 
 
 def test_a_reaction_sees_the_whole_value_and_the_wall_gradient_is_of_second_order(whorl):
-    """A cold fin whose root is suddenly hot, and whose tip is insulated."""
+    """A fin that loses heat along its length, from a hot root to an insulated tip."""
     fin = {"diffusivity": 1, "reaction": "-4*T"}
     errors = []
     for points in (24, 48, 96):
-        found = conduct(whorl, [points], fin, {"x": [1, "no_flux"]}, {"end": 5})
+        found = conduct(whorl, [points], fin, {"x": [1, "no_flux"]}, {"end": 5}, initial="1")
         exact = np.cosh(2 * (1 - centres(points))) / np.cosh(2)
         errors.append([abs(found - exact).max(), last(whorl, "T_gradient_lower") + 2 * np.tanh(2)])
     print(errors)
@@ -205,7 +205,7 @@ def test_a_smooth_medium_converges_with_values_and_with_gradients(whorl):
             {"scalars": {name: {"diffusivity": "exp(x)"} for name in walls}},
             {name: {"x": pair} for name, pair in walls.items()},
             dict.fromkeys(walls, "1 - exp(-1)"),
-            {"scheme": "implicit", "dt": 1, "steps": 16},
+            {"scheme": "implicit", "end": 10},
         )
         errors.append([abs(fields[name] - np.exp(-centres(points))).max() for name in walls])
         for name in walls:
@@ -406,4 +406,6 @@ def test_eddies_carry_no_heat_through_a_wall_with_a_given_gradient(whorl):
     ],
 )
 def test_what_cannot_be_solved_is_refused(whorl, setting, complaint):
-    assert complaint in whorl.run(setting, deck=whorl.inputs / "heat_in_a_block.yaml", code=2).stderr
+    assert (
+        complaint in whorl.run(setting, deck=whorl.inputs / "heat_in_a_block.yaml", code=2).stderr
+    )
