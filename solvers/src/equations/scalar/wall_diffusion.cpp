@@ -123,7 +123,7 @@ void add_slope_statistics(const Field& scalar, int axis, double diffusivity, boo
   sums.of_upper = 4 * diffusivity * last / length;
   if (has_sources) {
     const Index highest = domain.grid.highest_mode(axis);
-    sums.upper_half = domain.wavenumber(axis, 1) * (static_cast<double>((highest + 1) / 2) + 0.25);
+    sums.upper_half = domain.wavenumber(axis, (highest + 1) / 2) + domain.wavenumber(axis, 1) / 4;
     sums.upper_weight = weight_of_upper_half(domain.grid.points(axis), highest);
   }
   const std::vector<MeanId> means{ids.dissipation, lower, upper};
