@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from numpy import pi
 from numpy.polynomial import Polynomial
-from scipy import fft, linalg
+from scipy import fft, linalg, special
 from voxel_diffusion import gaussian_medium
 
 WALLS, PERIODIC = "sine_cosine", "fourier"
@@ -115,7 +115,6 @@ def test_a_reaction_sees_the_whole_value_and_the_wall_gradient_is_of_second_orde
         found = conduct(whorl, [points], fin, {"x": [1, "no_flux"]}, {"end": 5}, initial="1")
         exact = np.cosh(2 * (1 - centres(points))) / np.cosh(2)
         errors.append([abs(found - exact).max(), last(whorl, "T_gradient_lower") + 2 * np.tanh(2)])
-    print(errors)
     assert orders(errors).min() > 1.8
     assert np.abs(errors[-1] / np.array([1, 2 * np.tanh(2)])).max() < 3e-4
 
@@ -137,7 +136,6 @@ def test_a_plate_with_one_hot_side_converges_at_second_order(whorl, diffusivity)
         errors.append(abs(found - hot_sided_plate(x, x[:, None]))[:, x > 0.25].max())
         assert last(whorl, "T_mean") == pytest.approx(0.25, abs=1e-8)
         assert last(whorl, "T_variance") == pytest.approx(found.var(), abs=1e-12)
-    print(errors)
     assert orders(errors) > 1.8
     assert errors[-1] < 2e-4
 
@@ -210,7 +208,6 @@ def test_a_smooth_medium_converges_with_values_and_with_gradients(whorl):
         errors.append([abs(fields[name] - np.exp(-centres(points))).max() for name in walls])
         for name in walls:
             assert last(whorl, f"{name}_dissipation") == pytest.approx(2 - 2 / np.e, rel=5e-3)
-    print(errors)
     assert orders(errors).min() > 1.8
     assert max(errors[-1]) < 5e-4
 
@@ -285,14 +282,12 @@ def test_the_onset_of_convection(whorl):
     for rayleigh in (656, 659):
         convect(whorl, [8, 12], rayleigh, 1, 1e-6, 1)
         rates.append(growth_rate(whorl))
-    print(656 - 3 * rates[0] / (rates[1] - rates[0]))
     assert 656 - 3 * rates[0] / (rates[1] - rates[0]) == pytest.approx(657.511364, rel=1e-5)
 
 
 @pytest.mark.parametrize(("multiple", "nusselt"), [(2, 2.142362), (10, 4.243532)])
 def test_the_nusselt_numbers_of_veronis(whorl, multiple, nusselt):
     convect(whorl, [48, 24], multiple * ONSET, 6.8, 0.3, 1.2)
-    print([last(whorl, c) for c in ("T_flux_y", "T_gradient_lower", "T_dissipation")])
     assert 1 + last(whorl, "T_flux_y") == pytest.approx(nusselt, rel=1e-4)
     assert last(whorl, "T_dissipation") / 2 == pytest.approx(nusselt, rel=1e-4)
     for wall in ("lower", "upper"):
@@ -327,7 +322,6 @@ def test_convection_from_a_wall_with_a_given_flux_converges_at_second_order(whor
         errors.append(growth_rate(whorl) - exact)
         residual = last(whorl, "budget_residual") / last(whorl, "buoyancy_work")
         assert abs(residual) < 1e-4
-    print(exact, errors)
     assert orders(errors) > 1.8
     assert abs(errors[-1]) < 3e-3 * exact
 
@@ -377,7 +371,6 @@ def test_a_cavity_that_is_heated_from_the_side(whorl):
         run(whorl, {"points": [points] * 2}, physics, walls, {"T": "1 - x"}, time)
         errors.append(np.array([last(whorl, "energy"), last(whorl, "T_flux_y")]) / exact - 1)
         assert last(whorl, "buoyancy_work") == pytest.approx(3000 * last(whorl, "T_flux_y"))
-    print(errors)
     assert orders(errors).min() > 1.7
     assert np.abs(errors[-1]).max() < 3e-3
 
@@ -394,6 +387,13 @@ def test_eddies_carry_no_heat_through_a_wall_with_a_given_gradient(whorl):
     )
     mean = whorl.column("T_mean")
     assert mean[-1] - mean[0] == pytest.approx(0.02 * 2 * 0.2, rel=1e-10)
+
+
+def test_the_values_at_the_walls_belong_to_the_bounds(whorl):
+    """A cold block whose wall is suddenly hot leaves its initial range, and raises no alarm."""
+    found = conduct(whorl, [32], {"diffusivity": "1 + 0*x"}, {"x": [1, "no_flux"]}, {"end": 0.01})
+    assert found == pytest.approx(special.erfc(centres(32) / 0.2), abs=5e-3)
+    assert whorl.summary()["resolved"] == {"T": True}
 
 
 @pytest.mark.parametrize(
