@@ -18,6 +18,7 @@ Node slope_of(Graph& graph, Node f) {
     return graph.power(graph.subtract(one, graph.power(a, 2)), -0.5);
   };
   switch (graph[f].operation) {
+    case Operation::copy: return one;
     case Operation::negate: return graph.constant(-1);
     case Operation::abs: return of_a(Operation::sign);
     case Operation::sqrt: return graph.divide(graph.constant(0.5), f);

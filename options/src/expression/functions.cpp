@@ -26,7 +26,7 @@ struct Call {
   int axes() const { return graph.dimensions(); }
 
   ComplexNode multiplied(const Symbol& symbol, ComplexNode a) const {
-    return {apply_multiplier(graph, symbol, a.re), apply_multiplier(graph, symbol, a.im)};
+    return {rule(symbol, a.re), rule(symbol, a.im)};
   }
   Tensor multiplied(const Symbol& symbol, const Tensor& a) const {
     return a.map([&](ComplexNode entry) { return multiplied(symbol, entry); });
@@ -35,6 +35,7 @@ struct Call {
   Graph& graph;
   const std::string& name;
   std::span<const Tensor> arguments;
+  const MultiplierRule& rule;
 };
 
 /// The operand on the left of a product: a vector's entries, or the derivatives of nabla.
@@ -274,7 +275,8 @@ std::vector<std::string> function_names() {
   return names;
 }
 
-Tensor call_function(Graph& graph, const std::string& name, std::span<const Tensor> arguments) {
+Tensor call_function(Graph& graph, const std::string& name, std::span<const Tensor> arguments,
+                     const MultiplierRule& rule) {
   const auto function = std::ranges::find(all_functions(), name, &Function::name);
   if (name == "dt") {
     throw std::invalid_argument(
@@ -289,7 +291,7 @@ Tensor call_function(Graph& graph, const std::string& name, std::span<const Tens
         fmt::format("'{}' takes {}, but has {}", name,
                     function->arguments == 1 ? "one argument" : "two arguments", arguments.size()));
   }
-  return function->body({graph, name, arguments});
+  return function->body({graph, name, arguments, rule});
 }
 
 }  // namespace whorl::expression

@@ -116,7 +116,7 @@ Tensor Translator::value_of_call(const Syntax& syntax, const Source& source) {
     arguments.push_back(value_of(operand, source));
   }
   in_multiplier_ = was_in_multiplier;
-  Tensor result = call_function(graph_, name, arguments);
+  Tensor result = call_function(graph_, name, arguments, rule_);
   const auto uses_fields = [&](ComplexNode a) {
     return graph_[a.re].uses_fields() || graph_[a.im].uses_fields();
   };

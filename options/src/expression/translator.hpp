@@ -8,6 +8,8 @@
 #include <vector>
 
 #include "options/src/definitions.hpp"
+#include "options/src/expression/functions.hpp"
+#include "options/src/expression/symbol.hpp"
 #include "options/src/expression/syntax.hpp"
 #include "options/src/expression/tensor.hpp"
 
@@ -31,6 +33,8 @@ class Translator {
   /// Makes any use of a name or a function an error. The reason follows the name in the message.
   void refuse_name(const std::string& name, const std::string& reason);
   void refuse_function(const std::string& name, const std::string& reason);
+  /// Replaces the rule of a periodic box. The new one may throw std::invalid_argument.
+  void set_multiplier_rule(MultiplierRule rule) { rule_ = std::move(rule); }
 
   /// Throws ExpressionError, after which the translator must not be used again.
   Tensor translate(std::string_view text);
@@ -58,6 +62,9 @@ class Translator {
   std::map<std::string, std::string> refused_names_;
   std::map<std::string, std::string> refused_functions_;
   std::set<std::string> used_;
+  MultiplierRule rule_ = [&graph = graph_](const Symbol& symbol, Node node) {
+    return apply_multiplier(graph, symbol, node);
+  };
 
   bool in_multiplier_ = false;  ///< whether this is within the formula of `spectral`
   std::map<std::pair<std::string, bool>, Tensor> translated_;  ///< by name and in_multiplier_

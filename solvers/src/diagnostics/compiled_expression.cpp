@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "solvers/src/diagnostics/expression_kernels.hpp"
 #include "solvers/src/symbolic/point_programs.hpp"
 
 namespace whorl::solvers {
@@ -10,8 +11,13 @@ namespace {
 
 class SweepPlanner {
  public:
-  SweepPlanner(Graph& graph, const Model& model, int most_inputs, CompiledExpression& compiled)
-      : graph_(graph), model_(model), most_inputs_(most_inputs), compiled_(compiled) {}
+  SweepPlanner(WallSymmetry& walls, const Model& model, int most_inputs,
+               CompiledExpression& compiled)
+      : walls_(walls),
+        graph_(walls.graph),
+        model_(model),
+        most_inputs_(most_inputs),
+        compiled_(compiled) {}
 
   void add_intermediates(const std::vector<Intermediate>& needed) {
     using Kind = Intermediate::Kind;
@@ -37,6 +43,11 @@ class SweepPlanner {
           ranges[next.operands.front()] = number;
         } else if (next.kind == Kind::product) {
           products[next.operands.front()] = places_.at(number);
+        } else if (next.kind == Kind::integral) {
+          const Node form = next.operands.front();
+          const Lift weight = as_lift(walls_, next.operands.back()).value();
+          work.sums.push_back({forms_of({form}), number,
+                               wall_integrals_loop(model_.domain, walls_.of_linear(form), weight)});
         } else {
           work.sums.push_back({forms_of(next.operands), number});
         }
@@ -49,14 +60,15 @@ class SweepPlanner {
   LinearForms forms_of(const std::vector<Node>& linear) {
     std::vector<Multiplication> terms;
     for (int n = 0; n < std::ssize(linear); ++n) {
+      const Parity parity = walls_.of_linear(linear[n]);
       const expression::Polynomial combination = graph_.linear_combination(linear[n]);
       for (const auto& [monomial, factor] : combination.terms()) {
         const NodeData part = graph_[monomial.front()];
         if (part.kind == NodeData::Kind::field) {
-          terms.push_back({n, part.index, Symbol(factor)});
+          terms.push_back({n, part.index, Symbol(factor), parity});
         } else {
-          terms.push_back(
-              {n, graph_[part.operands[0]].index, factor * graph_.symbol_of(monomial.front())});
+          terms.push_back({n, graph_[part.operands[0]].index,
+                           factor * graph_.symbol_of(monomial.front()), parity});
         }
       }
     }
@@ -84,7 +96,7 @@ class SweepPlanner {
       uniforms.emplace_back(graph_, node);
       given[node] = medium(media++);
     }
-    const Schedule schedule = make_schedule(graph_, graph_.substitute(roots, given));
+    const Schedule schedule = make_schedule(walls_, graph_.substitute(roots, given));
 
     // A plane sweep needs at least one field.
     const int count = std::max(schedule.input_count, 1);
@@ -120,20 +132,23 @@ class SweepPlanner {
     const auto count = static_cast<int>(range.size());
     std::vector<Multiplication> of_state;
     std::vector<Multiplication> of_store;
-    for (const auto& [to, from, symbol] : terms) {
+    std::vector<Parity> parities(count);
+    for (const auto& [to, from, symbol, parity] : terms) {
       if (!range.contains(to)) continue;
       const auto form = static_cast<int>(to - range.begin);
+      parities[form] = parity;
       if (from < components) {
-        of_state.push_back({form, from, symbol});
+        of_state.push_back({form, from, symbol, parity});
       } else {
-        of_store.push_back({form, places_.at(from), symbol});
+        of_store.push_back({form, places_.at(from), symbol, parity});
       }
     }
     for (int form = 0; form < count; ++form) {
       if (std::ranges::count(of_state, form, &Multiplication::to) == 0)
         of_state.push_back({form, 0, Symbol()});
     }
-    LinearForms forms{count, compile_multiplications(graph_, model_.domain, of_state, false), {}};
+    LinearForms forms{
+        count, compile_multiplications(graph_, model_.domain, of_state, false), {}, parities};
     if (!of_store.empty())
       forms.of_store = compile_multiplications(graph_, model_.domain, of_store, true);
     return forms;
@@ -144,7 +159,7 @@ class SweepPlanner {
   std::vector<CompiledExpression::PointSweep> share_sweeps(const std::map<Node, int>& targets,
                                                            int most_results) {
     const auto count_inputs = [&](const std::vector<Node>& roots) {
-      return make_schedule(graph_, roots).input_count;
+      return make_schedule(walls_, roots).input_count;
     };
     int room = std::max(model_.equations.field_counts.most(), model_.equations.components);
     for (const auto& entry : targets) room = std::max(room, count_inputs({entry.first}));
@@ -161,11 +176,15 @@ class SweepPlanner {
     std::vector<CompiledExpression::PointSweep> sweeps;
     for (const std::vector<Node>& group : groups) {
       sweeps.push_back({point_work(group), {}});
-      for (const Node root : group) sweeps.back().targets.push_back(targets.at(root));
+      for (const Node root : group) {
+        sweeps.back().targets.push_back(targets.at(root));
+        sweeps.back().parities.push_back(walls_.of(root).basis());
+      }
     }
     return sweeps;
   }
 
+  WallSymmetry& walls_;
   Graph& graph_;
   const Model& model_;
   int most_inputs_;
@@ -173,11 +192,15 @@ class SweepPlanner {
   std::map<int, int> places_;  ///< in the store, by the number of a field in the graph
 };
 
-void split_at_coordinates(Graph& graph, Intermediates& intermediates,
+void split_at_coordinates(WallSymmetry& walls, Intermediates& intermediates,
                           const std::vector<Node>& roots, const Model& model, int most_inputs,
                           CompiledExpression& compiled) {
   using Goal = CompiledExpression::Goal;
-  const auto is_periodic = [&](Node node) { return (graph[node].uses & NodeData::kPosition) == 0; };
+  Graph& graph = walls.graph;
+  const auto is_periodic = [&](Node node) {
+    return (graph[node].uses & NodeData::kPosition) == 0 &&
+           (graph[node].kind != NodeData::Kind::operation || walls.of(node).is_definite());
+  };
   if (std::ranges::all_of(roots, is_periodic)) return;
   std::map<Node, Node> parts;
   for (const Node node : graph.reachable(roots, is_periodic)) {
@@ -186,7 +209,7 @@ void split_at_coordinates(Graph& graph, Intermediates& intermediates,
     parts[node] = graph.variable(expression::kFirstOtherVariable + number);
     const Goal goal = is_uniform(graph, node) ? Goal::numbers : Goal::points;
     compiled.periodic_parts.push_back(std::make_shared<const CompiledExpression>(
-        CompiledExpression::of(graph, intermediates, {node}, goal, model, most_inputs)));
+        CompiledExpression::of(walls, intermediates, {node}, goal, model, most_inputs)));
   }
   for (const Node root : graph.substitute(roots, parts))
     compiled.from_parts.emplace_back(graph, root);
@@ -194,22 +217,23 @@ void split_at_coordinates(Graph& graph, Intermediates& intermediates,
 
 }  // namespace
 
-CompiledExpression CompiledExpression::of(Graph& graph, Intermediates& intermediates,
+CompiledExpression CompiledExpression::of(WallSymmetry& walls, Intermediates& intermediates,
                                           std::vector<Node> roots, Goal goal, const Model& model,
                                           int most_inputs) {
   if (goal == Goal::modes) {
     for (Node& root : roots) root = intermediates.fluctuation_of(root);
   }
   CompiledExpression compiled{.variables = intermediates.variables()};
-  SweepPlanner planner(graph, model, most_inputs, compiled);
+  SweepPlanner planner(walls, model, most_inputs, compiled);
   planner.add_intermediates(intermediates.needed_by(roots));
   if (goal == Goal::points) {
     compiled.at_points = planner.point_work(roots);
-    split_at_coordinates(graph, intermediates, roots, model, most_inputs, compiled);
+    split_at_coordinates(walls, intermediates, roots, model, most_inputs, compiled);
   }
   for (const Node root : roots) {
+    if (goal == Goal::points) compiled.result_parities.push_back(walls.of(root).basis());
     if (goal == Goal::modes) compiled.at_modes.push_back(planner.forms_of({root}));
-    if (goal == Goal::numbers) compiled.numbers.emplace_back(graph, root);
+    if (goal == Goal::numbers) compiled.numbers.emplace_back(walls.graph, root);
   }
   return compiled;
 }

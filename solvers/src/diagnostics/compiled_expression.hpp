@@ -19,6 +19,7 @@ struct LinearForms {
   int count;
   ModeLoop of_state;                 ///< sets all of them
   std::optional<ModeLoop> of_store;  ///< adds to them
+  std::vector<Parity> parities;
 };
 
 /// Computes values at the grid points. In place of the model's media, its loop is given the offsets
@@ -52,11 +53,14 @@ struct CompiledExpression {
   struct ModeSum {
     LinearForms forms;
     int variable;
+    /// If it is set, the variable is the second sum of this loop over the one form.
+    std::optional<SumLoop> integrals{};
   };
   struct PointSweep {
     PointWork work;
     /// For each result, its place in the store, or the first of the three variables of its range.
     std::vector<int> targets;
+    std::vector<Parity> parities{};  ///< with which the results are stored
   };
   struct Stage {
     std::vector<ModeSum> sums;
@@ -66,8 +70,9 @@ struct CompiledExpression {
 
   /// The roots must be rewritten ones. No sweep sends more than `most_inputs` fields to the points.
   /// Throws std::length_error as Program::compile() does.
-  static CompiledExpression of(Graph& graph, Intermediates& intermediates, std::vector<Node> roots,
-                               Goal goal, const Model& model, int most_inputs = INT_MAX);
+  static CompiledExpression of(WallSymmetry& walls, Intermediates& intermediates,
+                               std::vector<Node> roots, Goal goal, const Model& model,
+                               int most_inputs = INT_MAX);
 
   /// Reserves room for it in the plan.
   void reserve_in(Diagnostics& diagnostics) const;
@@ -84,9 +89,13 @@ struct CompiledExpression {
   std::vector<LinearForms> at_modes{};  ///< one form for each root
   std::vector<expression::Evaluator> numbers{};
 
-  // Values at the points that use a coordinate may jump at the faces, so they cannot be
+  /// Those of the values at the points. They hold only if `from_parts` is empty.
+  std::vector<Parity> result_parities{};
+
+  // Values at the points that use a coordinate may jump at the faces, and those that are neither
+  // even nor odd have no mirror image at a wall, so they cannot be
   // interpolated. These two then give them at any position.
-  /// The largest parts that use no coordinate. Each has one value, at the points or as a number.
+  /// The largest parts that can be. Each has one value, at the points or as a number.
   std::vector<std::shared_ptr<const CompiledExpression>> periodic_parts{};
   /// For each root, a formula in the coordinates and in those parts, which are the variables from
   /// expression::kFirstOtherVariable on.

@@ -28,9 +28,9 @@ void ExpressionEvaluator<T>::prepare(const CompiledExpression& compiled,
     store_observable(workspace_.model.diagnostics.observable(name), *store_, first);
   for (std::size_t stage = 0; stage < compiled.stages.size(); ++stage) {
     sum_modes(compiled, stage);
-    for (const auto& [work, targets] : compiled.stages[stage].ranges) find_ranges(work, targets);
-    for (const auto& [work, targets] : compiled.stages[stage].products)
-      store_products(work, targets);
+    for (const auto& sweep : compiled.stages[stage].ranges) find_ranges(sweep.work, sweep.targets);
+    for (const auto& [work, targets, parities] : compiled.stages[stage].products)
+      store_products(work, targets, parities);
   }
   release();
 }
@@ -50,7 +50,9 @@ void ExpressionEvaluator<T>::visit_modes(const CompiledExpression& compiled,
   const auto visit_block = [&](const BlockFields<T>& tile) {
     for (const LinearForms& component : compiled.at_modes) {
       set_forms(component, tile, workspace_.scratch(tile.thread));
-      visit(tile, workspace_.scratch(tile.thread));
+      const ModeBlock<T> block = tile.block.of(component.parities.front());
+      visit({block, tile.thread, tile.arriving, tile.leaving, tile.state},
+            workspace_.scratch(tile.thread));
     }
   };
   workspace_.sweep({}, visit_block, store_arrays(false));
@@ -101,7 +103,7 @@ void ExpressionEvaluator<T>::send_inputs(const PointWork& work) {
   int first = 0;
   for (const LinearForms& forms : work.inputs) {
     workspace_.sweep(
-        {.to_points = forms.count, .exact = true},
+        {.to_points = forms.count, .exact = true, .parities = forms.parities},
         [&](const BlockFields<T>& tile) { set_forms(forms, tile, tile.leaving); },
         store_arrays(false));
     if (first == work.held) return;
@@ -140,15 +142,22 @@ void ExpressionEvaluator<T>::sum_modes(const CompiledExpression& compiled, std::
   const std::vector<CompiledExpression::ModeSum>& wanted = compiled.stages[stage].sums;
   const Index count = std::ssize(wanted);
   if (count == 0) return;
+  // Each gets room for the two sums of WallIntegrals.
+  const Index width = workspace_.model.domain.grid.has_walls() ? 2 : 1;
   exec::ModeSums<T>& sums =
-      mode_sums_.try_emplace(count, workspace_.execution_space(), workspace_.wavenumbers, count)
+      mode_sums_
+          .try_emplace(count, workspace_.execution_space(), workspace_.wavenumbers, width * count)
           .first->second;
   const auto add_block = [&](const BlockFields<T>& tile) {
     const ColumnView<T> forms = workspace_.scratch(tile.thread);
     for (Index n = 0; n < count; ++n) {
       set_forms(wanted[n].forms, tile, forms);
-      const SumLoop& loop = wanted[n].forms.count == 1 ? mean_ : covariance_;
-      loop.in<T>()(tile.block, forms, sums.target(tile.block, n));
+      const std::optional<SumLoop>& integrals = wanted[n].integrals;
+      const SumLoop& loop = integrals                    ? *integrals
+                            : wanted[n].forms.count == 1 ? mean_
+                                                         : covariance_;
+      loop.in<T>()(tile.block.of(wanted[n].forms.parities.front()), forms,
+                   sums.target(tile.block, width * n));
     }
   };
   const auto add_column = [&](const ColumnGroup<T>& column) {
@@ -157,7 +166,8 @@ void ExpressionEvaluator<T>::sum_modes(const CompiledExpression& compiled, std::
   };
   workspace_.sweep_columns({}, add_column, store_arrays(false));
   const std::vector<double> totals = sums.take(workspace_.communicator);
-  for (Index n = 0; n < count; ++n) variables_[wanted[n].variable] = totals[n];
+  for (Index n = 0; n < count; ++n)
+    variables_[wanted[n].variable] = totals[width * n + (wanted[n].integrals ? 1 : 0)];
 }
 
 template <Real T>
@@ -182,9 +192,10 @@ void ExpressionEvaluator<T>::find_ranges(const PointWork& work, std::span<const 
 }
 
 template <Real T>
-void ExpressionEvaluator<T>::store_products(const PointWork& work, std::span<const int> places) {
+void ExpressionEvaluator<T>::store_products(const PointWork& work, std::span<const int> places,
+                                            std::span<const Parity> parities) {
   send_inputs(work);
-  workspace_.sweep_planes({work.inputs.back().count, work.results, true},
+  workspace_.sweep_planes({work.inputs.back().count, work.results, true, parities},
                           [&](const PointFields<T>& run) { compute_into(work, run, &run.out); });
   const auto store_block = [&](const BlockFields<T>& tile) {
     for (int n = 0; n < work.results; ++n)

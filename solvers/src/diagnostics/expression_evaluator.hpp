@@ -32,7 +32,8 @@ class ExpressionEvaluator {
                const StoreObservable& store_observable);
   /// Leaves the inputs of compute() in the pipeline, and returns their number.
   int send(const CompiledExpression& compiled);
-  /// Calls `visit(tile, modes)` with one component after another. It keeps what the pipeline holds.
+  /// Calls `visit(tile, modes)` with one component after another, and a block that has its
+  /// wavenumbers. It keeps what the pipeline holds.
   void visit_modes(const CompiledExpression& compiled, const ModeVisitor& visit);
   std::vector<double> numbers(const CompiledExpression& compiled);
 
@@ -52,7 +53,8 @@ class ExpressionEvaluator {
   Values<T> compute_into(const PointWork& work, const PointFields<T>& run, const Values<T>* out);
   void sum_modes(const CompiledExpression& compiled, std::size_t stage);
   void find_ranges(const PointWork& work, std::span<const int> variables);
-  void store_products(const PointWork& work, std::span<const int> places);
+  void store_products(const PointWork& work, std::span<const int> places,
+                      std::span<const Parity> parities);
 
   Workspace<T>& workspace_;
   SumLoop mean_;

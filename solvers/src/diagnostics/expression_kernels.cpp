@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "fftcore/src/execution/point_indices.hpp"
+#include "solvers/src/boundaries/wall_integrals.hpp"
 #include "solvers/src/model/averages.hpp"
 
 namespace whorl::solvers {
@@ -123,6 +124,10 @@ void replace_non_finite(const PointBlock<T>& block, int fields, Values<T> values
 SumLoop mean_sum_loop() { return sum_loop(MeansOf<1>{}); }
 
 SumLoop covariance_sum_loop() { return sum_loop(CovarianceOfModes{}); }
+
+SumLoop wall_integrals_loop(const Domain& domain, Parity parity, const Lift& polynomial) {
+  return sum_loop(WallIntegrals::of(domain.grid, domain.length, parity, polynomial));
+}
 
 template void set_offsets(const PointBlock<float>&, const Domain&, const fft::Box&, Values<float>);
 template void set_offsets(const PointBlock<double>&, const Domain&, const fft::Box&,

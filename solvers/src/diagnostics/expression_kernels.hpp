@@ -32,5 +32,7 @@ void replace_non_finite(const PointBlock<T>& block, int fields, Values<T> values
 SumLoop mean_sum_loop();
 /// Sums the covariance of the first two fields.
 SumLoop covariance_sum_loop();
+/// Sums the WallIntegrals of the first field.
+SumLoop wall_integrals_loop(const Domain& domain, Parity parity, const Lift& polynomial);
 
 }  // namespace whorl::solvers

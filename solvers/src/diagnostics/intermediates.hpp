@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "solvers/src/expression/program.hpp"
+#include "solvers/src/symbolic/wall_symmetry.hpp"
 
 namespace whorl::solvers {
 
@@ -18,13 +18,14 @@ struct Intermediate {
     observable,  ///< the modes of the derived field `name`
     product,     ///< the modes of an operand that is formed at the grid points
     mean,        ///< the mode k = 0 of a field
-    covariance,  ///< that of two linear operands, as a sum over the modes
+    covariance,  ///< the sum over all modes but k = 0 of two linear operands of one parity
+    integral,    ///< the volume mean of a linear operand of one parity, times a polynomial
     range,       ///< the mean, the lowest and the highest of an operand at the grid points
   };
 
   Kind kind;
   std::vector<Node> operands;
-  /// The fields or, for the last three kinds, the consecutive variables that stand for it.
+  /// The fields or, for the last four kinds, the consecutive variables that stand for it.
   std::vector<Node> results{};
   std::string name{};
   /// Observables come first. Each stage then forms its sums over modes, and then all else.
@@ -36,24 +37,30 @@ inline bool is_uniform(const Graph& graph, Node node) {
   return (graph[node].uses & (NodeData::kPosition | NodeData::kFields)) == 0;
 }
 
+/// Returns nothing unless the node is a sum of polynomials of at most second degree, each in one
+/// coordinate across walls.
+std::optional<Lift> as_lift(WallSymmetry& walls, Node node);
+
 /// Functions throw std::length_error, with a message that follows "has", beyond some hundred
 /// means and extremes.
 class Intermediates {
  public:
-  /// New fields are numbered from `state_components` on. The graph must outlive this.
-  Intermediates(Graph& graph, int state_components)
-      : graph_(graph), next_field_(state_components) {}
+  /// New fields are numbered from `state_components` on. `walls` must outlive this.
+  Intermediates(WallSymmetry& walls, int state_components)
+      : walls_(walls), graph_(walls.graph), next_field_(state_components) {}
 
   /// Returns a new variable. They are numbered from expression::kFirstOtherVariable on.
   Node add_variable();
   /// One more than the highest number of a variable.
   int variables() const { return next_variable_; }
-  /// Returns a new field for each component.
-  std::vector<Node> add_observable(const std::string& name, int components);
+  /// Returns a new field for each component, of which there is one for each parity.
+  std::vector<Node> add_observable(const std::string& name, std::span<const Parity> parities);
 
   /// Returns equal nodes that have no extreme and no mean, and in which multipliers act on fields.
-  std::vector<Node> rewrite(std::span<const Node> roots);
-  /// Returns a linear node with the same modes as a rewritten one, apart from k = 0.
+  std::vector<Node> rewrite(std::span<const Node> given);
+  /// Returns a linear node with the same modes as a rewritten one, apart from k = 0. It has one
+  /// parity. Between walls, a polynomial beside the fields is left out, as a lift is from the
+  /// state.
   Node fluctuation_of(Node node);
 
   /// Returns what some rewritten nodes depend on, each after those that it depends on itself.
@@ -63,6 +70,7 @@ class Intermediates {
   struct Affine {
     Node linear = kAbsent;
     Node uniform = kAbsent;
+    Node polynomial = kAbsent;  ///< in the coordinates across walls; see as_lift()
   };
 
   std::vector<Node> results_of(Intermediate::Kind kind, const std::vector<Node>& operands);
@@ -72,11 +80,16 @@ class Intermediates {
   Node multiplied(const Symbol& symbol, Node operand);
   Node extreme_of(Operation which, Node operand);
   std::optional<Affine> as_affine(Node node);
+  bool has_one_parity(const Affine& affine);
   Node mean_of(Affine affine);
+  Node integral_of(Node linear, Node polynomial);
+  Node covariance_with_polynomials(const Affine& a, const Affine& b);
+  Node new_field(Parity parity);
   std::optional<Node> mean_from_modes(Node node, int depth);
   std::optional<Node> mean_of_term(Node term, int depth);
   std::optional<Node> mean_of_product(Node a, Node b);
 
+  WallSymmetry& walls_;
   Graph& graph_;
   int next_field_;
   int next_variable_ = expression::kFirstOtherVariable;

@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "options/src/deck_error.hpp"
+#include "solvers/src/runtime/parities.hpp"
 
 namespace whorl::solvers {
 namespace {
@@ -33,7 +34,7 @@ std::vector<Node> nodes_of(const expression::Tensor& value, bool imaginary) {
 
 OutputScope::OutputScope(const options::Settings& settings, const Model& model)
     : Scope(settings, model),
-      intermediates(graph, model.equations.components),
+      intermediates(walls, model.equations.components),
       deck_(settings),
       model_(model) {
   for (const Observable& derived : model.diagnostics.observables) {
@@ -43,8 +44,10 @@ OutputScope::OutputScope(const options::Settings& settings, const Model& model)
         std::ranges::count(model.equations.fields, derived.name, &Field::name) > 0;
     const bool has_type = derived.components == 1 || derived.components == graph.dimensions();
     if (is_evolved || !derived.definition.empty() || derived.finish || !has_type) continue;
-    translator.declare(derived.name, scalar_or_vector(intermediates.add_observable(
-                                         derived.name, derived.components)));
+    std::vector<Parity> parities = input_parities({&derived, 1}, model.domain);
+    parities.resize(derived.components);
+    translator.declare(derived.name,
+                       scalar_or_vector(intermediates.add_observable(derived.name, parities)));
   }
   for (const ComplexField& field : model.equations.complex_fields) own_names_.push_back(field.name);
 }
@@ -82,7 +85,8 @@ expression::Tensor OutputScope::field(const std::string& key, const std::string&
                                       const std::string& advice) {
   if (is_defined(name) || std::ranges::count(own_names_, name) > 0) {
     const auto evolved = std::ranges::find(model_.equations.fields, name, &Field::name);
-    if (is_defined(name) || evolved == model_.equations.fields.end()) return value_of(key, name);
+    if (is_defined(name) || evolved == model_.equations.fields.end() || !evolved->lift.is_zero())
+      return value_of(key, name);
     std::vector<Node> components;
     for (int c = 0; c < evolved->components; ++c)
       components.push_back(graph.field(evolved->first + c));
@@ -105,7 +109,7 @@ std::shared_ptr<const CompiledExpression> OutputScope::compile(const std::vector
                                                                CompiledExpression::Goal goal,
                                                                int most_inputs) {
   return std::make_shared<const CompiledExpression>(CompiledExpression::of(
-      graph, intermediates, intermediates.rewrite(roots), goal, model_, most_inputs));
+      walls, intermediates, intermediates.rewrite(roots), goal, model_, most_inputs));
 }
 
 Observable OutputScope::observable(const std::string& name, const std::vector<Node>& roots,

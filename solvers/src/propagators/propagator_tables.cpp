@@ -79,11 +79,12 @@ void PropagatorTables<T>::store_operators(const ModeBlock<T>& block) const {
   const std::vector<LinearGroup>& groups = workspace_.model.equations.linear_groups;
   for (std::size_t g = 0; g < groups.size(); ++g) {
     const MatrixJob& job = layout_.jobs[g].front();
+    const Parity parity = workspace_.model.equations.parities[groups[g].members.front().front()];
     for (int n = 0; n < job.matrix_tables(); ++n) {
       T* const table = exec::cleared_table(block);
       for (const LinearGroup::Entry& entry : groups[g].entries) {
         if (job.entry(0, entry.row, entry.column) + (entry.is_imaginary ? 1 : 0) == n)
-          entry.loop.in<T>()(block, 1, table);
+          entry.loop.in<T>()(block.of(parity), 1, table);
       }
       store_table(block, block_view(*operators_, block), job.linear_operator + n);
     }

@@ -9,11 +9,13 @@
 
 namespace whorl::solvers {
 
-/// Sets the retained modes of the view's first field to those of a real field, each with a mean
-/// square of one. The grid must keep no Nyquist mode.
+/// Sets the retained modes of the view's first field to those of a real field of this parity, each
+/// with a mean square of one before any factor that its storage has. It leaves the modes that the
+/// parity does not use as they are. The grid must keep no Nyquist mode.
 template <Real T>
 void draw_white_noise(const exec::Wavenumbers<T>& wavenumbers, const ModeBlock<T>& block,
-                      std::uint64_t key, ColumnView<T> view);
+                      const fft::Grid& grid, fft::Parity parity, std::uint64_t key,
+                      ColumnView<T> view);
 
 /// Returns a key that is independent for each `counter`.
 std::uint64_t derive_noise_key(std::uint64_t key, std::int64_t counter);

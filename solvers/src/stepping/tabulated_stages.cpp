@@ -197,7 +197,8 @@ void TabulatedStages<T>::draw_noise(std::size_t stage, const ModeBlock<T>& block
   for (const LinearGroup& group : model_.equations.linear_groups) {
     for (std::size_t m = 0; m < group.members.size() && group.has_noise(); ++m) {
       for (const int c : group.members[m])
-        draw_white_noise(workspace_.wavenumbers, block, derive_noise_key(key, c),
+        draw_white_noise(workspace_.wavenumbers, block, model_.domain.grid,
+                         model_.equations.parities[c], derive_noise_key(key, c),
                          views[kSecond].from_field(c));
     }
   }

@@ -200,7 +200,7 @@ std::vector<LinearGroup> make_linear_groups(Graph& graph, const Model& model, Li
   for (const Field& field : solenoidal_fields(model))
     project_operator(graph, field, noise[field.first] > 0, part);
   std::vector<LinearGroup> groups;
-  // Sets with the same symbols, noise and built-in operators share their tables.
+  // Sets with the same symbols, noise, built-in operators and wavenumbers share their tables.
   std::map<std::tuple<std::vector<Symbol>, std::vector<double>, std::vector<int>>, std::size_t>
       numbers;
   for (const std::vector<int>& set : coupled_sets(part)) {
@@ -212,6 +212,8 @@ std::vector<LinearGroup> make_linear_groups(Graph& graph, const Model& model, Li
       rates.push_back(noise[row]);
       owners.push_back(model.equations.linear_operators.empty() ? 0 : owner_of(model, row));
     }
+    for (int axis = 0; axis < 3; ++axis)
+      owners.push_back(model.equations.parities[set.front()].is_shifted(axis) ? 1 : 0);
     const auto [number, is_new] = numbers.try_emplace({symbols, rates, owners}, groups.size());
     if (is_new) {
       groups.push_back(make_group(graph, model, part, set));

@@ -1,6 +1,7 @@
 #include "solvers/src/symbolic/multipliers.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "options/src/expression/evaluator.hpp"
@@ -67,33 +68,23 @@ class PartBuilder {
 
 /// Whether the outputs are consecutive fields of the input, unchanged.
 bool is_plain_copy(std::span<const Multiplication> multiplications) {
-  for (int n = 0; const auto& [to, from, symbol] : multiplications) {
+  for (int n = 0; const auto& [to, from, symbol, parity] : multiplications) {
     if (to != n || from != multiplications.front().from + n++ || symbol != Symbol(1)) return false;
   }
   return !multiplications.empty();
 }
 
-}  // namespace
-
-expression::ComplexNode formula_on_grid(Graph& graph, const Domain& domain, const Symbol& symbol) {
-  std::array<double, 3> odd_cutoff{HUGE_VAL, HUGE_VAL, HUGE_VAL};
+/// Returns one parity for all those that have the same wavenumbers.
+Parity shifts_of(Parity parity) {
+  Parity shifts;
   for (int axis = 0; axis < 3; ++axis) {
-    const Index highest = domain.grid.highest_mode(axis);
-    if (2 * highest == domain.grid.period(axis))
-      odd_cutoff[axis] = (static_cast<double>(highest) - 0.5) * domain.wavenumber(axis, 1);
+    if (parity.is_shifted(axis)) shifts = shifts * Parity::odd_at(axis, 0);
   }
-  return formula_of(graph, symbol, odd_cutoff);
+  return shifts;
 }
 
-ModeLoop compile_multiplications(Graph& graph, const Domain& domain,
-                                 std::span<const Multiplication> multiplications, bool adds) {
-  if (!adds && is_plain_copy(multiplications)) {
-    return ModeLoop([count = static_cast<int>(multiplications.size()),
-                     first = multiplications.front().from]<class T>(
-                        const ModeBlock<T>& block, ColumnView<T> in, ColumnView<T> out) {
-      copy_modes(block, count, in.from_field(first), out);
-    });
-  }
+ModeLoop loop_for_one_shift(Graph& graph, const Domain& domain,
+                            std::span<const Multiplication> multiplications, bool adds) {
   PartBuilder builder(graph);
   std::set<int> written;
   for (const Multiplication& next : multiplications) {
@@ -109,6 +100,41 @@ ModeLoop compile_multiplications(Graph& graph, const Domain& domain,
     if (formula.im != kAbsent) add(formula.im, true);
   }
   return multiplier_loop(builder.finish());
+}
+
+}  // namespace
+
+expression::ComplexNode formula_on_grid(Graph& graph, const Domain& domain, const Symbol& symbol) {
+  std::array<double, 3> odd_cutoff{HUGE_VAL, HUGE_VAL, HUGE_VAL};
+  for (int axis = 0; axis < 3; ++axis) {
+    const Index highest = domain.grid.highest_mode(axis);
+    if (2 * highest == domain.grid.period(axis))
+      odd_cutoff[axis] = (static_cast<double>(highest) - 0.25) * domain.wavenumber(axis, 1);
+  }
+  return formula_of(graph, symbol, odd_cutoff);
+}
+
+ModeLoop compile_multiplications(Graph& graph, const Domain& domain,
+                                 std::span<const Multiplication> multiplications, bool adds) {
+  if (!adds && is_plain_copy(multiplications)) {
+    return ModeLoop([count = static_cast<int>(multiplications.size()),
+                     first = multiplications.front().from]<class T>(
+                        const ModeBlock<T>& block, ColumnView<T> in, ColumnView<T> out) {
+      copy_modes(block, count, in.from_field(first), out);
+    });
+  }
+  if (!domain.grid.has_walls()) return loop_for_one_shift(graph, domain, multiplications, adds);
+  std::map<Parity, std::vector<Multiplication>> by_shift;
+  for (const Multiplication& next : multiplications)
+    by_shift[shifts_of(next.parity)].push_back(next);
+  std::vector<std::pair<Parity, ModeLoop>> loops;
+  loops.reserve(by_shift.size());
+  for (const auto& [shifts, some] : by_shift)
+    loops.emplace_back(shifts, loop_for_one_shift(graph, domain, some, adds));
+  return ModeLoop([loops]<class T>(const ModeBlock<T>& block, ColumnView<T> in, ColumnView<T> out) {
+    for (const std::pair<Parity, ModeLoop>& loop : loops)
+      loop.second.in<T>()(block.of(loop.first), in, out);
+  });
 }
 
 std::complex<double> value_of_symbol(Graph& graph, const Symbol& symbol, Wavevector<double> k) {

@@ -15,6 +15,7 @@ struct Multiplication {
   int to;
   int from;
   Symbol symbol;
+  Parity parity{};  ///< that of either field, which tells whether the wavenumbers are shifted
 };
 
 /// Returns the symbol as a formula in the wavenumbers, with no odd derivative of a Nyquist mode.

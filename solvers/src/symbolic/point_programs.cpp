@@ -103,24 +103,32 @@ PointLoop compile_programs(const Graph& graph, std::span<const Node> roots, bool
 }
 
 std::vector<TransformPair> compile_passes(Graph& graph, const Schedule& schedule,
-                                          const std::string& key, Model& model) {
+                                          std::vector<Parity> parities, const std::string& key,
+                                          Model& model) {
   std::vector<TransformPair> pairs;
   int earlier = schedule.known_count + schedule.input_count;
+  parities.resize(earlier);
   for (const Schedule::Pass& pass : schedule.passes) {
     std::vector<Node> products;
     std::vector<Multiplication> inputs;
     for (int n = 0; n < earlier; ++n) {
       products.push_back(graph.variable(kFirstInputVariable + n));
-      inputs.push_back({n, n, Symbol(1)});
+      inputs.push_back({n, n, Symbol(1), parities[n]});
     }
     products.insert(products.end(), pass.products.begin(), pass.products.end());
-    for (const auto& [to, from, symbol] : pass.inputs)
-      inputs.push_back({earlier + to, earlier + from, symbol});
+    for (const auto& [to, from, symbol, parity] : pass.inputs)
+      inputs.push_back({earlier + to, earlier + from, symbol, parity});
     earlier += pass.input_count;
+    std::vector<Parity> of_products = parities;
+    of_products.insert(of_products.end(), pass.product_parities.begin(),
+                       pass.product_parities.end());
+    parities.insert(parities.end(), pass.input_parities.begin(), pass.input_parities.end());
     pairs.push_back({{compile_points(graph, products, key, model)},
                      static_cast<int>(products.size()),
                      {compile_multiplications(graph, model.domain, inputs, false)},
-                     earlier});
+                     earlier,
+                     of_products,
+                     parities});
   }
   return pairs;
 }

@@ -20,7 +20,10 @@ PointLoop compile_points(Graph& graph, std::span<const Node> roots, const std::s
 PointLoop compile_programs(const Graph& graph, std::span<const Node> roots, bool is_wide);
 
 /// Returns a pair for each pass. Each hands on all earlier inputs unchanged, and appends its own.
+/// `parities` are those of all the inputs before the first pass; without walls they may be left
+/// out.
 std::vector<TransformPair> compile_passes(Graph& graph, const Schedule& schedule,
-                                          const std::string& key, Model& model);
+                                          std::vector<Parity> parities, const std::string& key,
+                                          Model& model);
 
 }  // namespace whorl::solvers

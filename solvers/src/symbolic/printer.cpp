@@ -67,7 +67,7 @@ class Printer {
     static constexpr std::array<std::string_view, expression::kOperations> kNames{
         " + ", " - ", "*", "/", "^", "min", "max", "atan2",
         " < ", " <= ", " == ", " != ", " && ", " || ", " ? ", "floor", "sign",
-        "", "-", "", "", "abs", "sqrt", "exp", "log", "sin", "cos", "tan",
+        "projected", "-", "", "", "abs", "sqrt", "exp", "log", "sin", "cos", "tan",
         "sinh", "cosh", "sech", "asin", "acos", "atan", "erf", "tanh"};
     // clang-format on
     const std::string_view name = kNames.at(static_cast<std::size_t>(data.operation));

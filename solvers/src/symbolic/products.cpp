@@ -80,39 +80,49 @@ Node nested_form(Graph& graph, Polynomial polynomial) {
 
 }  // namespace
 
-ProductSet find_products(Graph& graph, std::span<const Expansion> equations) {
+ProductSet find_products(WallSymmetry& walls, std::span<const Expansion> equations,
+                         std::span<const Parity> targets) {
+  Graph& graph = walls.graph;
   const bool has_only_constants = std::ranges::all_of(equations, [](const Expansion& terms) {
     return terms.empty() || terms.rbegin()->first.empty();
   });
   ProductSet set{.constants = std::vector<double>(equations.size())};
-  // What each component of the state gains through each single derivative.
-  std::map<std::pair<int, Monomial>, Polynomial> rows;
+  // What each component of the state gains through each single derivative. Only the rows that are
+  // transformed with the same parity can share a product.
+  std::map<Parity, std::map<std::pair<int, Monomial>, Polynomial>> rows_by_parity;
   for (int c = 0; c < std::ssize(equations); ++c) {
     for (const auto& [product, symbol] : equations[c]) {
-      if (product.empty() && !has_only_constants) {
+      if (product.empty() && !has_only_constants && targets[c].is_even()) {
         set.constants[c] = value_at_mean(graph, symbol);
         continue;
       }
       for (const auto& [derivative, factor] : symbol.terms())
-        rows[{c, derivative}].add(factor, product);
+        rows_by_parity[targets[c] * walls.change_of(derivative)][{c, derivative}].add(factor,
+                                                                                      product);
     }
   }
 
-  std::vector<Polynomial> polynomials;
-  for (const auto& row : rows) polynomials.push_back(row.second);
-  LinearBasis basis;
-  const std::vector<Polynomial> combinations = basis.express_all(polynomials);
+  std::vector<Polynomial> members;
   std::map<std::pair<int, int>, Symbol> symbols;
-  auto combination = combinations.begin();
-  for (const auto& row : rows) {
-    for (const auto& [member, factor] : (combination++)->terms())
-      symbols[{row.first.first, member.front()}].add(factor, row.first.second);
+  for (const auto& [parity, rows] : rows_by_parity) {
+    std::vector<Polynomial> polynomials;
+    for (const auto& row : rows) polynomials.push_back(row.second);
+    LinearBasis basis;
+    const std::vector<Polynomial> combinations = basis.express_all(polynomials);
+    const auto first = static_cast<int>(members.size());
+    auto combination = combinations.begin();
+    for (const auto& row : rows) {
+      for (const auto& [member, factor] : (combination++)->terms())
+        symbols[{row.first.first, first + member.front()}].add(factor, row.first.second);
+    }
+    members.insert(members.end(), basis.members().begin(), basis.members().end());
+    set.parities.resize(members.size(), parity);
   }
   for (const auto& [place, symbol] : symbols)
-    set.tendency.push_back({place.first, place.second, symbol});
+    set.tendency.push_back({place.first, place.second, symbol, targets[place.first]});
 
-  std::map<Node, Node> replacements = essential_combinations(graph, basis.members());
-  for (const Polynomial& member : basis.members()) {
+  std::map<Node, Node> replacements = essential_combinations(graph, members);
+  for (const Polynomial& member : members) {
     Polynomial reduced;
     for (const auto& [product, factor] : member.terms()) {
       Monomial atoms;

@@ -17,7 +17,8 @@ constexpr int kFirstOperand = 1 << 24;
 
 class Scheduler {
  public:
-  Scheduler(Graph& graph, std::span<const Node> roots) : graph_(graph) {
+  Scheduler(WallSymmetry& walls, std::span<const Node> roots) : walls_(walls), graph_(walls.graph) {
+    const Graph& graph = graph_;
     constexpr int kMostPasses = 4;
     const std::vector<Node> all = graph.reachable(roots);
     for (const Node node : all) {
@@ -50,6 +51,7 @@ class Scheduler {
       if (pass == 0) {
         schedule.inputs = found.inputs;
         schedule.input_count = found.input_count;
+        schedule.input_parities = found.input_parities;
       } else if (found.input_count > 0) {
         schedule.passes.push_back(found);
       }
@@ -76,6 +78,11 @@ class Scheduler {
     return form;
   }
 
+  Parity parity_of_term(const Monomial& term) {
+    return walls_.of(term.back() - kFirstOperand).basis() *
+           walls_.change_of(Monomial(term.begin(), term.end() - 1));
+  }
+
   /// Chooses the inputs of a pass, and adds their share to the replacement of each linear node.
   Schedule::Pass find_inputs(int pass, std::span<const Node> known) {
     LinearBasis basis;
@@ -87,7 +94,16 @@ class Scheduler {
         members.push_back(graph_.scale(1 / combination.terms().begin()->second, input(n)));
     }
     std::vector<Polynomial> forms;
-    for (const auto& entry : linear_) forms.push_back(form_of(entry.first, pass));
+    std::vector<Node> owners;
+    for (const auto& entry : linear_) {
+      // One transform takes only terms of the same parity.
+      const Polynomial whole = form_of(entry.first, pass);
+      std::map<Parity, Polynomial> parts;
+      for (const auto& [term, factor] : whole.terms())
+        parts[parity_of_term(term)].add(factor, term);
+      for (const auto& part : parts) forms.push_back(part.second);
+      owners.resize(forms.size(), entry.first);
+    }
     const std::vector<Polynomial> combinations = basis.express_all(forms);
 
     Schedule::Pass found;
@@ -95,32 +111,37 @@ class Scheduler {
       add_input(basis.members()[members.size()], pass, found);
       members.push_back(input(next_input_++));
     }
-    auto combination = combinations.begin();
-    for (auto& [node, replacement] : linear_) {
-      for (const auto& [member, factor] : (combination++)->terms())
+    for (std::size_t n = 0; n < owners.size(); ++n) {
+      Node& replacement = linear_[owners[n]];
+      for (const auto& [member, factor] : combinations[n].terms())
         replacement = graph_.add(replacement, graph_.scale(factor, members[member.front()]));
     }
     return found;
   }
 
-  void add_input(const Polynomial& form, int pass, Schedule::Pass& found) const {
+  void add_input(const Polynomial& form, int pass, Schedule::Pass& found) {
+    const Parity parity = parity_of_term(form.terms().begin()->first);
     std::map<Node, Symbol> symbols;
     for (const auto& [monomial, factor] : form.terms())
       symbols[monomial.back() - kFirstOperand].add(factor,
                                                    Monomial(monomial.begin(), monomial.end() - 1));
     for (const auto& [operand, symbol] : symbols) {
-      if (pass > 0 && std::ranges::count(found.products, operand) == 0)
+      if (pass > 0 && std::ranges::count(found.products, operand) == 0) {
         found.products.push_back(operand);
+        found.product_parities.push_back(walls_.of(operand).basis());
+      }
       const auto product = std::ranges::find(found.products, operand) - found.products.begin();
       found.inputs.push_back({found.input_count,
-                              pass == 0 ? graph_[operand].index : static_cast<int>(product),
-                              symbol});
+                              pass == 0 ? graph_[operand].index : static_cast<int>(product), symbol,
+                              parity});
     }
+    found.input_parities.push_back(parity);
     ++found.input_count;
   }
 
   Node input(int number) { return graph_.variable(kFirstInputVariable + number); }
 
+  WallSymmetry& walls_;
   Graph& graph_;
   std::map<Node, int> passes_;  ///< how many passes must come before each node is known
   int last_pass_ = 0;
@@ -141,8 +162,9 @@ int Schedule::count_transforms() const {
   return transforms;
 }
 
-Schedule make_schedule(Graph& graph, std::span<const Node> roots, std::span<const Node> known) {
-  return Scheduler(graph, roots).run(roots, known);
+Schedule make_schedule(WallSymmetry& walls, std::span<const Node> roots,
+                       std::span<const Node> known) {
+  return Scheduler(walls, roots).run(roots, known);
 }
 
 }  // namespace whorl::solvers

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "solvers/src/symbolic/wall_multipliers.hpp"
+
 namespace whorl::solvers {
 
 namespace {
@@ -28,8 +30,11 @@ Node whole_value(Graph& graph, const Field& scalar, const Domain& domain) {
 Scope::Scope(const options::Settings& settings, const Model& model)
     : graph(model.domain.dimensions(), {model.domain.varies_along(0), model.domain.varies_along(1),
                                         model.domain.varies_along(2)}),
+      walls(graph, model.domain, model.equations.parities),
       translator(graph, settings.definitions()),
       settings_(settings) {
+  translator.set_multiplier_rule(
+      [this](const Symbol& symbol, Node node) { return apply_between_walls(walls, symbol, node); });
   translator.declare_coordinates_and_time();
   for (const Observable& derived : model.diagnostics.observables) {
     if (derived.definition.empty()) {

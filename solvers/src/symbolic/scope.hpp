@@ -9,6 +9,7 @@
 #include "options/src/settings.hpp"
 #include "solvers/src/expression/program.hpp"
 #include "solvers/src/model/model.hpp"
+#include "solvers/src/symbolic/wall_symmetry.hpp"
 
 namespace whorl::solvers {
 
@@ -26,6 +27,7 @@ class Scope {
   void guard(const std::string& key, const std::function<void()>& work) const;
 
   Graph graph;
+  WallSymmetry walls;
   expression::Translator translator;
   /// How each component of the state is written, such as "T", "velocity.x" or "A_real".
   std::vector<std::string> component_names{};

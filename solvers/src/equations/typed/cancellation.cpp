@@ -61,6 +61,7 @@ class CancelledDamping {
         means_.push_back(std::ranges::count(names, name) > 0
                              ? std::optional(model.diagnostics.mean_named(name))
                              : std::nullopt);
+        lifts_.push_back(means_.back() ? field.lift.mean(domain_.length) : 0);
       }
     }
     values_.resize(kFirstOtherVariable + means_.size());
@@ -73,7 +74,7 @@ class CancelledDamping {
     if (is_fixed_ && rate_ >= 0) return rate_;
     values_[expression::kTimeVariable] = time;
     for (std::size_t c = 0; c < means_.size(); ++c)
-      values_[kFirstOtherVariable + c] = means.value_or_zero(means_[c]);
+      values_[kFirstOtherVariable + c] = means.value_or_zero(means_[c]) - lifts_[c];
     for (int sample = 0; sample < samples_; ++sample) {
       for (int axis = 0; axis < 3; ++axis)
         values_[axis] =
@@ -88,6 +89,7 @@ class CancelledDamping {
   double damping_;
   Domain domain_;
   std::vector<std::optional<MeanId>> means_;  ///< of each component, where the model has one
+  std::vector<double> lifts_;                 ///< the part of each mean that is not in the modes
   std::vector<double> values_;
   int samples_ = 1;
   bool is_fixed_ = false;

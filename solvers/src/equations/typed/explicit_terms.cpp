@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <climits>
 
+#include "solvers/src/runtime/parities.hpp"
 #include "solvers/src/symbolic/linear_part.hpp"
 #include "solvers/src/symbolic/point_programs.hpp"
+#include "solvers/src/symbolic/wall_terms.hpp"
 
 namespace whorl::solvers {
 namespace {
@@ -27,15 +29,32 @@ std::vector<Node> known_inputs(Scope& scope, const Model& model) {
   return known;
 }
 
+/// The identities move derivatives outside, which between walls is exact only for terms that keep
+/// parity.
+bool changes_only_exact_terms(const std::vector<Expansion>& form,
+                              const std::vector<Expansion>& given, WallSymmetry& walls) {
+  for (std::size_t c = 0; c < form.size(); ++c) {
+    for (const auto& [product, symbol] : form[c]) {
+      Symbol added = symbol;
+      if (const auto old = given[c].find(product); old != given[c].end())
+        added.add(-1, old->second);
+      if (!keeps_parity(walls, product, added, walls.of_field(static_cast<int>(c)))) return false;
+    }
+  }
+  return true;
+}
+
 /// Returns forms of the equations that give the same solution, beginning with the given one.
 std::vector<std::vector<Expansion>> equivalent_forms(const std::vector<Expansion>& equations,
-                                                     Graph& graph, const Model& model) {
+                                                     WallSymmetry& walls, const Model& model) {
+  Graph& graph = walls.graph;
   const std::vector<Field> solenoidal = solenoidal_fields(model);
   std::vector<std::vector<Expansion>> forms{equations};
   const auto add_variants = [&](const auto& rewrite) {
     for (std::vector<Expansion> form : std::vector(forms)) {
       rewrite(form);
-      if (std::ranges::count(forms, form) == 0) forms.push_back(form);
+      if (std::ranges::count(forms, form) == 0 && changes_only_exact_terms(form, equations, walls))
+        forms.push_back(form);
     }
   };
   if (!model.equations.aliased) {
@@ -75,9 +94,9 @@ ProductSet add_explicit_terms(const std::vector<Expansion>& equations, const std
   const std::vector<Node> known = known_inputs(scope, model);
   ProductSet best;
   int fewest = INT_MAX;
-  for (const std::vector<Expansion>& form : equivalent_forms(equations, scope.graph, model)) {
-    const ProductSet set = find_products(scope.graph, form);
-    const int transforms = make_schedule(scope.graph, set.products, known).count_transforms();
+  for (const std::vector<Expansion>& form : equivalent_forms(equations, scope.walls, model)) {
+    const ProductSet set = find_products(scope.walls, form, model.equations.parities);
+    const int transforms = make_schedule(scope.walls, set.products, known).count_transforms();
     if (transforms < std::exchange(fewest, std::min(fewest, transforms))) best = set;
   }
   if (best.products.empty()) return best;
@@ -92,22 +111,27 @@ void add_products(const ProductSet& set, const std::string& key, Scope& scope, M
   Graph& graph = scope.graph;
   Equations& equations = model.equations;
   const Field whole_state{key, equations.components, 0};
-  const Schedule schedule = make_schedule(graph, set.products, known_inputs(scope, model));
+  const Schedule schedule = make_schedule(scope.walls, set.products, known_inputs(scope, model));
   if (!schedule.passes.empty() && equations.shifts != Shifts::none) {
     throw std::invalid_argument(
         "a derivative or a mean of a product, within another product, cannot be dealiased by phase "
         "shifts; leave 'grid.dealias' out");
   }
   if (schedule.input_count > 0) {
-    model.input({"inputs of " + key, schedule.input_count, whole_state,
-                 compile_multiplications(graph, model.domain, schedule.inputs, false),
-                 schedule.input_count});
+    Observable inputs{"inputs of " + key, schedule.input_count, whole_state,
+                      compile_multiplications(graph, model.domain, schedule.inputs, false),
+                      schedule.input_count};
+    inputs.parities = schedule.input_parities;
+    model.input(inputs);
   }
-  for (const TransformPair& pair : compile_passes(graph, schedule, key, model))
+  const std::vector<Parity> parities = input_parities(equations.inputs, model.domain);
+  for (const TransformPair& pair : compile_passes(graph, schedule, parities, key, model))
     equations.input_transform_pairs.push_back(pair);
-  equations.add_term({whole_state, static_cast<int>(set.products.size()),
-                      compile_points(graph, schedule.results, key, model),
-                      tendency_loop(set, graph, model.domain)});
+  NonlinearTerm term{whole_state, static_cast<int>(set.products.size()),
+                     compile_points(graph, schedule.results, key, model),
+                     tendency_loop(set, graph, model.domain)};
+  term.parities = set.parities;
+  equations.add_term(term);
   equations.degree = std::max(equations.degree, polynomial_degree(graph, set.products));
 }
 

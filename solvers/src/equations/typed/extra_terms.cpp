@@ -36,6 +36,11 @@ void hold_mean_velocity(TypedTerms& terms, Graph& graph, TermMeans& means, const
   Symbol fluctuation(1);
   fluctuation.add(-1, Symbol::unknown(expression::kMean));
   for (int c = 0; const MeanId mean : model.diagnostics.flow_means.value().mean_of_terms) {
+    // Across walls, the pressure needs no uniform gradient to hold the mean at zero.
+    if (model.domain.grid.has_walls(c)) {
+      ++c;
+      continue;
+    }
     means.add_mean(terms.by_component[c], mean);
     Expansion without_mean;
     for (const auto& [product, symbol] : terms.by_component[c]) {
@@ -78,7 +83,8 @@ void add_work_to_budget(const TypedTerms& terms, TermMeans& means, Model& model)
 void record_linear_part(const LinearPart& part, Graph& graph, Model& model) {
   std::vector<Multiplication> entries;
   for (int row = 0; row < std::ssize(part); ++row) {
-    for (const auto& [column, symbol] : part[row]) entries.push_back({row, column, symbol});
+    for (const auto& [column, symbol] : part[row])
+      entries.push_back({row, column, symbol, model.equations.parities[row]});
   }
   if (entries.empty()) return;
   model.equations.extra_linear_terms = compile_multiplications(graph, model.domain, entries, true);
@@ -120,7 +126,7 @@ void add_extra_terms(const options::Settings& settings, Model& model) {
   const std::string key = key_for_errors(settings, block);
   Equations& equations = model.equations;
   scope.guard(key, [&] {
-    TermMeans means(scope.graph, model);
+    TermMeans means(scope.walls, model);
     hold_mean_velocity(terms, scope.graph, means, model);
     const std::size_t own_terms = equations.nonlinear_terms.size();
     const LinearPart part = add_typed_terms(settings, terms, false, scope, model);

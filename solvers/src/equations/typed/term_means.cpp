@@ -58,7 +58,8 @@ void TermMeans::add_mean(const Expansion& terms, MeanId mean) {
     if (factor == 0) continue;
     if (product.empty()) {
       averages.push_back({Field{"", 1, 0}, {mean}, affine_mean_sum(0, factor)});
-    } else if (const std::optional<int> component = linear_component(graph_, product)) {
+    } else if (const std::optional<int> component = linear_component(graph_, product);
+               component && walls_.of_field(*component).is_even()) {
       averages.push_back({Field{"", 1, *component}, {mean}, affine_mean_sum(factor, 0)});
     } else {
       if (means_.empty() || means_.back() != mean ||
@@ -101,13 +102,13 @@ void TermMeans::add_work(const std::vector<Expansion>& terms, const std::vector<
 }
 
 void TermMeans::add_quadratic(int row, int column, const Symbol& symbol, MeanId mean) {
+  Field whole_state{"", model_.equations.components, 0};
+  whole_state.parities.fill(walls_.of_field(row));  // which selects the wavenumbers
   const auto add_part = [&](Node formula, bool is_imaginary) {
     if (graph_.known(formula) == 0) return;
     const LinearLoop factor = linear_program_loop(Program::compile(graph_, {&formula, 1}));
     model_.diagnostics.spectral_averages.push_back(
-        {Field{"", model_.equations.components, 0},
-         {mean},
-         weighted_overlap_sum(factor, is_imaginary, row, column)});
+        {whole_state, {mean}, weighted_overlap_sum(factor, is_imaginary, row, column)});
   };
   const expression::ComplexNode formula = formula_on_grid(graph_, model_.domain, symbol);
   add_part(formula.re, false);
@@ -116,11 +117,12 @@ void TermMeans::add_quadratic(int row, int column, const Symbol& symbol, MeanId 
 
 void TermMeans::finish(const std::string& key) {
   if (integrands_.empty()) return;
-  const ProductSet set = find_products(graph_, integrands_);
+  const ProductSet set =
+      find_products(walls_, integrands_, std::vector<Parity>(integrands_.size()));
   std::vector<Node> roots(integrands_.size(), kAbsent);
-  for (const auto& [to, from, symbol] : set.tendency)
+  for (const auto& [to, from, symbol, parity] : set.tendency)
     roots[to] = graph_.add(roots[to], graph_.scale(symbol.coefficient({}), set.products[from]));
-  const Schedule schedule = make_schedule(graph_, roots);
+  const Schedule schedule = make_schedule(walls_, roots);
   const auto count = static_cast<int>(roots.size());
   PhysicalAverage average{{},
                           count,
@@ -132,8 +134,9 @@ void TermMeans::finish(const std::string& key) {
         {key, schedule.input_count, Field{key, model_.equations.components, 0},
          compile_multiplications(graph_, model_.domain, schedule.inputs, false),
          schedule.input_count});
+    average.inputs.back().parities = schedule.input_parities;
   }
-  average.transform_pairs = compile_passes(graph_, schedule, key, model_);
+  average.transform_pairs = compile_passes(graph_, schedule, schedule.input_parities, key, model_);
   model_.diagnostics.physical_averages.push_back(average);
 }
 

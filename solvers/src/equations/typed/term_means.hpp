@@ -7,6 +7,7 @@
 
 #include "solvers/src/model/model.hpp"
 #include "solvers/src/symbolic/expansion.hpp"
+#include "solvers/src/symbolic/wall_symmetry.hpp"
 
 namespace whorl::solvers {
 
@@ -14,10 +15,12 @@ namespace whorl::solvers {
 /// the rest makes one PhysicalAverage. Functions throw what Scope::guard() handles.
 class TermMeans {
  public:
-  /// The graph and the model must outlive this.
-  TermMeans(Graph& graph, Model& model) : graph_(graph), model_(model) {}
+  /// Both arguments must outlive this.
+  TermMeans(WallSymmetry& walls, Model& model)
+      : walls_(walls), graph_(walls.graph), model_(model) {}
 
-  /// Adds <terms> to `mean`.
+  /// Adds <terms> to `mean`. Between walls, that is the mean over the grid points, which is what a
+  /// field with no flux gains from them.
   void add_mean(const Expansion& terms, MeanId mean);
   /// Adds the sum of <u_c terms[c]> over the given components c of the state. The work of the
   /// linear terms goes to `linear`, and that of the others to `other`.
@@ -30,6 +33,7 @@ class TermMeans {
   void finish(const std::string& key);
 
  private:
+  WallSymmetry& walls_;
   Graph& graph_;
   Model& model_;
   /// The pointwise sums that are left for finish(), and the mean that each adds to.

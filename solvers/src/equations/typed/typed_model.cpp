@@ -1,8 +1,11 @@
 // The model `equations`, whose fields and equations are typed in the deck.
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "options/src/expression/formula.hpp"
 #include "solvers/src/deck/names.hpp"
+#include "solvers/src/equations/common/between_walls.hpp"
 #include "solvers/src/equations/common/model_definition.hpp"
 #include "solvers/src/equations/common/resolution.hpp"
 #include "solvers/src/equations/typed/typed_terms.hpp"
@@ -16,12 +19,21 @@ namespace {
 Field add_real_field(const std::string& name, bool is_vector, Model& model) {
   Field field = model.add_field(name, is_vector ? model.domain.dimensions() : 1, is_vector);
   Diagnostics& diagnostics = model.diagnostics;
-  const MeanId variance = measure_tail(field, model).variance;
+  MeanId variance = measure_tail(field, model).variance;
+  std::vector<MeanId> of_components;
   for (int c = 0; c < field.components; ++c) {
     const MeanId mean =
         diagnostics.declare_mean(name + "_mean" + (is_vector ? std::string{'_', "xyz"[c]} : ""));
     diagnostics.add_spectral_average({mean}, field.component(c), MeansOf<1>{});
     diagnostics.add_statistics({mean});
+    of_components.push_back(mean);
+  }
+  if (model.domain.grid.has_walls()) {
+    // The audits keep the variance of the modes.
+    const MeanId of_modes = std::exchange(variance, diagnostics.declare_mean(name + "_variance"));
+    diagnostics.derived_means.emplace_back(
+        [variance, of_modes](Means& values) { values.set(variance, values[of_modes]); });
+    correct_for_walls(field, of_components, variance, model);
   }
   diagnostics.statistics.push_back(
       {name + "_variance", [variance](const Means& means) { return means[variance]; }});
@@ -29,16 +41,28 @@ Field add_real_field(const std::string& name, bool is_vector, Model& model) {
   return field;
 }
 
+/// Returns the mean square of the whole value of a real scalar that has been added.
+std::function<double(const Means&)> mean_square_of(const Field& field, Model& model) {
+  if (field.has_mean_mode())
+    return [id = measure_tail(field, model).mean_square](const Means& means) { return means[id]; };
+  const MeanId mean = model.diagnostics.mean_named(field.name + "_mean");
+  const MeanId variance = model.diagnostics.mean_named(field.name + "_variance");
+  return [=](const Means& means) { return means[variance] + means[mean] * means[mean]; };
+}
+
 void add_complex_field(const std::string& name, Model& model) {
   model.equations.complex_fields.push_back({name, model.equations.fields.size()});
-  const TailMeans real = measure_tail(add_real_field(name + "_real", false, model), model);
-  const TailMeans imaginary = measure_tail(add_real_field(name + "_imag", false, model), model);
+  const std::array parts{add_real_field(name + "_real", false, model),
+                         add_real_field(name + "_imag", false, model)};
+  const TailMeans real = measure_tail(parts[0], model);
+  const TailMeans imaginary = measure_tail(parts[1], model);
   const auto both = [=](const Means& means, MeanId TailMeans::*which) {
     return means[real.*which] + means[imaginary.*which];
   };
-  model.diagnostics.statistics.push_back({name + "_mean_square", [both](const Means& means) {
-                                            return both(means, &TailMeans::mean_square);
-                                          }});
+  model.diagnostics.statistics.push_back(
+      {name + "_mean_square",
+       [first = mean_square_of(parts[0], model), second = mean_square_of(parts[1], model)](
+           const Means& means) { return first(means) + second(means); }});
   // Either part alone passes through zero as the phase turns, so each is judged by the two
   // together.
   for (std::size_t last = 1; last <= 2; ++last) {

@@ -12,6 +12,7 @@
 #include "solvers/src/symbolic/growth.hpp"
 #include "solvers/src/symbolic/linear_part.hpp"
 #include "solvers/src/symbolic/printer.hpp"
+#include "solvers/src/symbolic/wall_terms.hpp"
 
 namespace whorl::solvers {
 namespace {
@@ -111,12 +112,33 @@ void describe_split(const TypedTerms& terms, const LinearPart& part, const Produ
     for (const auto& [column, symbol] : part[c])
       exact = graph.add(exact, graph.multiplier(symbol, graph.field(column)));
     Node rest = set.constants[c] == 0 ? kAbsent : graph.constant(set.constants[c]);
-    for (const auto& [to, from, symbol] : set.tendency) {
+    for (const auto& [to, from, symbol, parity] : set.tendency) {
       if (to == c) rest = graph.add(rest, graph.multiplier(symbol, set.products[from]));
     }
     model.equations.typed_splits.push_back({scope.component_names[c],
                                             print_expression(graph, exact, scope.component_names),
                                             print_expression(graph, rest, scope.component_names)});
+  }
+}
+
+/// Puts the terms into forms that are right between walls. A built-in model has its own diffusion.
+void fit_to_walls(TypedTerms& terms, Scope& scope, const Model& model) {
+  if (!scope.walls.has_walls()) return;
+  std::vector<int> first_order_axes;
+  for (int axis = 0; axis < 3 && terms.block == "physics.equations"; ++axis) {
+    if (std::ranges::none_of(terms.by_component, [&](const Expansion& sum) {
+          return has_second_derivative(scope.graph, sum, axis);
+        }))
+      first_order_axes.push_back(axis);
+  }
+  for (std::size_t c = 0; c < terms.keys.size(); ++c) {
+    scope.guard(terms.keys[c], [&] {
+      Expansion& sum = terms.by_component[c];
+      const Parity target = model.equations.parities[c];
+      for (const int axis : first_order_axes)
+        require_no_advection_through_walls(scope.walls, sum, target, axis, scope.component_names);
+      sum = terms_between_walls(scope.walls, sum, target, scope.component_names);
+    });
   }
 }
 
@@ -169,6 +191,7 @@ TypedTerms read_typed_terms(const options::Settings& settings, const std::string
       terms.keys[c++] = key;
     }
   }
+  fit_to_walls(terms, scope, model);
   return terms;
 }
 

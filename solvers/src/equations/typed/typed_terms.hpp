@@ -26,7 +26,7 @@ struct TypedTerms {
 /// is a field's own key only if the block has no other.
 std::string key_for_errors(const options::Settings& settings, const std::string& block);
 
-/// Translates and expands the expressions. Throws DeckError.
+/// Translates and expands the expressions, and fits them to any walls. Throws DeckError.
 TypedTerms read_typed_terms(const options::Settings& settings, const std::string& block,
                             const Model& model, Scope& scope);
 
