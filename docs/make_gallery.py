@@ -121,6 +121,7 @@ PICTURES = [
     of_field("diffusion_2d", "concentration", "viridis"),
     of_field("allen_cahn", "phase", "RdBu_r"),
     of_field("cahn_hilliard", "c", "RdBu_r"),
+    of_field("spinodal_closed_box", "c", "viridis"),
     of_field("gray_scott", "v", "viridis"),
     of_field("fitzhugh_nagumo", "u", "magma"),
     of_field("ginzburg_landau", "A_real", "RdBu_r"),
