@@ -43,8 +43,10 @@ OutputScope::OutputScope(const options::Settings& settings, const Model& model)
     const bool is_evolved =
         std::ranges::count(model.equations.fields, derived.name, &Field::name) > 0;
     const bool has_type = derived.components == 1 || derived.components == graph.dimensions();
-    if (is_evolved || !derived.definition.empty() || derived.finish || !has_type) continue;
-    std::vector<Parity> parities = input_parities({&derived, 1}, model.domain);
+    if (is_evolved || !derived.definition.empty() || !has_type) continue;
+    // One that is finished at the grid points is stored as an even field.
+    std::vector<Parity> parities;
+    if (!derived.finish) parities = input_parities({&derived, 1}, model.domain);
     parities.resize(derived.components);
     translator.declare(derived.name,
                        scalar_or_vector(intermediates.add_observable(derived.name, parities)));

@@ -52,8 +52,14 @@ std::optional<Node> by_chain_rule(WallSymmetry& walls, Node node, int axis) {
   return sum;
 }
 
+/// Returns what a parity is at the walls of one axis, and even at the others.
+Parity part_along(Parity parity, int axis) {
+  return (parity.is_odd(axis, 0) ? Parity::odd_at(axis, 0) : Parity{}) *
+         (parity.is_odd(axis, 1) ? Parity::odd_at(axis, 1) : Parity{});
+}
+
 /// Returns the parity that the terms of an operand have along the given axes, from those that use
-/// fields or, if none of those has any, from the formulas.
+/// fields or, if there are none, from the formulas.
 Parity parity_of_terms(WallSymmetry& walls, const expression::Polynomial& operand,
                        const std::vector<int>& axes, const char* function) {
   const bool uses_fields = std::ranges::any_of(operand.terms(), [&](const auto& term) {
@@ -83,9 +89,7 @@ Parity parity_of_terms(WallSymmetry& walls, const expression::Polynomial& operan
           "gradients at the walls are given as zero",
           function, "xyz"[axis]));
     }
-    for (int side = 0; side < 2; ++side) {
-      if (found->is_odd(axis, side)) parity = parity * Parity::odd_at(axis, side);
-    }
+    parity = parity * part_along(*found, axis);
   }
   return parity;
 }
@@ -100,36 +104,48 @@ Node apply_between_walls(WallSymmetry& walls, const Symbol& symbol, Node operand
   const Monomial multiplier = symbol.terms().begin()->first;
   if (multiplier.empty() || multiplier[0] < expression::kInverseLaplacian)
     return expression::apply_multiplier(graph, symbol, operand);
-  walls.change_of(multiplier);
-  std::vector<int> axes;
-  unsigned coordinates = 0;
+  walls.change_of(multiplier);  // which refuses a formula that has no parity
+  std::vector<int> axes;        // those with walls, along which it acts
+  std::vector<int> in_series;   // those of them along which it takes no mean
+  unsigned felt = NodeData::kFields;
   for (int axis = 0; axis < 3; ++axis) {
     if (!walls.is_nonlocal(multiplier, axis)) continue;
-    coordinates |= 1U << axis;
-    if (walls.domain.grid.has_walls(axis)) axes.push_back(axis);
+    felt |= 1U << axis;
+    if (!walls.domain.grid.has_walls(axis)) continue;
+    axes.push_back(axis);
+    if (!walls.averages_along(multiplier, axis)) in_series.push_back(axis);
   }
   const expression::Polynomial terms =
       graph.linear_combination(with_definite_multipliers(walls, operand));
-  const char* const name = multiplier[0] == expression::kInverseLaplacian ? "inv_lap" : "spectral";
-  const Parity parity =
-      multiplier[0] == expression::kMean ? Parity{} : parity_of_terms(walls, terms, axes, name);
+  const bool is_formula = multiplier[0] >= expression::kFirstFormula;
+  Parity parity = parity_of_terms(walls, terms, in_series, is_formula ? "spectral" : "inv_lap");
   expression::Polynomial own;
   expression::Polynomial others;
   expression::Polynomial constant_along_axes;
   for (const auto& [part, factor] : terms.terms()) {
     const Symmetry symmetry = walls.of_product(part);
-    if (!std::ranges::all_of(axes, [&](int axis) { return symmetry.has(parity, axis); })) {
-      others.add(factor, part);
-    } else {
-      const bool varies =
-          !part.empty() && (graph[part[0]].uses & (coordinates | NodeData::kFields)) != 0;
-      (varies ? own : constant_along_axes).add(factor, part);
+    const auto agrees = [&](int axis) { return symmetry.has(parity, axis); };
+    // A formula that grows with k would amplify the slowly converging series of such a term.
+    if (is_formula && !std::ranges::all_of(in_series, agrees)) {
+      throw std::invalid_argument(
+          "'spectral' acts on sines or cosines, but its argument has boundary values, or terms "
+          "that are not even or odd about the walls as its fields are; subtract those, or write "
+          "the operator with derivatives and inv_lap");
     }
+    const bool varies = !part.empty() && (graph[part[0]].uses & felt) != 0;
+    (!std::ranges::all_of(axes, agrees) ? others
+     : varies                           ? own
+                                        : constant_along_axes)
+        .add(factor, part);
   }
-  const Node rest = walls.projected(graph.sum_of(others), parity);
+  const Node rest = graph.sum_of(others);
+  for (int axis = 0; axis < 3; ++axis) {
+    if (std::ranges::count(axes, axis) == 0)
+      parity = parity * part_along(walls.of(rest).basis(), axis);
+  }
   const double gain = expression::value_at_mean(graph, symbol);
   return graph.add(graph.add(expression::apply_multiplier(graph, symbol, graph.sum_of(own)),
-                             graph.multiplier(symbol, rest)),
+                             graph.multiplier(symbol, walls.projected(rest, parity))),
                    gain == 0 ? kAbsent : graph.scale(gain, graph.sum_of(constant_along_axes)));
 }
 

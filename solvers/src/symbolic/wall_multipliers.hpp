@@ -10,7 +10,8 @@ namespace whorl::solvers {
 
 /// Takes the place of expression::apply_multiplier(). Derivatives are applied as ever. The operand
 /// of a mean is transformed as an even function. That of inv_lap or spectral is transformed with
-/// the parity of its terms in the fields, and so are its other terms, such as a lift.
+/// the parity of its terms in the fields. inv_lap projects its other terms, such as a lift, and
+/// spectral refuses them.
 Node apply_between_walls(WallSymmetry& walls, const Symbol& symbol, Node operand);
 
 /// Returns an equal node in which each multiplier has one parity. The derivatives of an operand

@@ -88,31 +88,38 @@ std::optional<double> value_of_line_at_wall(const Graph& graph, const Domain& do
   return std::abs(value) <= kRounding * size ? 0 : value;
 }
 
-/// Returns 1 if a formula is even in the wavenumber of an axis, -1 if it is odd, and otherwise 0.
-/// It tries the wavenumbers of the grid, shifted ones among them.
-int sign_in_wavenumber(const Graph& graph, expression::ComplexNode formula, const Domain& domain,
-                       int axis) {
-  constexpr double kRounding = 1e-12;
+/// How a formula depends on the wavenumber of one axis.
+struct FormulaShape {
   bool is_even = true;
-  bool is_odd = true;
-  for (const Node part : {formula.re, formula.im}) {
+  bool is_odd = true;  ///< apart from where that wavenumber is zero
+  bool keeps_mean = false;
+};
+
+/// Tries the wavenumbers of the grid, shifted ones among them.
+FormulaShape shape_of_formula(const Graph& graph, int unknown, const Domain& domain, int axis) {
+  constexpr double kRounding = 1e-12;
+  const auto [re, im] = graph.formulas[unknown - expression::kFirstFormula];
+  FormulaShape shape;
+  for (const Node part : {re, im}) {
     expression::Evaluator evaluate(graph, part);
     for (Index n = 1; n <= 2 * domain.grid.highest_mode(axis) + 1; n += 1 + n / 1024) {
       for (const Index other : {Index{0}, Index{1}, Index{-2}, n / 3, n}) {
         std::array<double, expression::kFirstOtherVariable> variables{};
-        for (int a = 0; a < domain.dimensions(); ++a) {
-          variables.at(expression::kFirstWavenumber + a) =
-              a == axis ? domain.wavenumber(a, n) / 2 : domain.wavenumber(a, other);
-        }
-        const double plain = evaluate(variables);
-        variables.at(expression::kFirstWavenumber + axis) *= -1;
-        const double mirrored = evaluate(variables);
-        is_even = is_even && std::abs(plain - mirrored) <= kRounding * std::abs(plain);
-        is_odd = is_odd && std::abs(plain + mirrored) <= kRounding * std::abs(plain);
+        for (int a = 0; a < domain.dimensions(); ++a)
+          variables.at(expression::kFirstWavenumber + a) = domain.wavenumber(a, other);
+        const auto value_at = [&](double k) {
+          variables.at(expression::kFirstWavenumber + axis) = k;
+          return evaluate(variables);
+        };
+        const double plain = value_at(domain.wavenumber(axis, n) / 2);
+        const double mirrored = value_at(-domain.wavenumber(axis, n) / 2);
+        shape.is_even = shape.is_even && std::abs(plain - mirrored) <= kRounding * std::abs(plain);
+        shape.is_odd = shape.is_odd && std::abs(plain + mirrored) <= kRounding * std::abs(plain);
+        shape.keeps_mean = shape.keeps_mean || value_at(0) != 0;
       }
     }
   }
-  return is_even ? 1 : is_odd ? -1 : 0;
+  return shape;
 }
 
 }  // namespace
@@ -247,15 +254,14 @@ Parity WallSymmetry::change_of_formula(int unknown) {
   Parity change;
   for (int axis = 0; axis < 3; ++axis) {
     if (!domain.grid.has_walls(axis) || !is_nonlocal({unknown}, axis)) continue;
-    const int sign = sign_in_wavenumber(graph, graph.formulas[unknown - expression::kFirstFormula],
-                                        domain, axis);
-    if (sign == 0) {
+    const FormulaShape shape = shape_of_formula(graph, unknown, domain, axis);
+    if (!shape.is_even && !shape.is_odd) {
       throw std::invalid_argument(
           fmt::format("the formula of 'spectral' must be even or odd in k{0}, since {0} has walls; "
                       "write its even and its odd part as two terms",
                       "xyz"[axis]));
     }
-    if (sign == -1) change = change * Parity::odd_along(axis);
+    if (!shape.is_even) change = change * Parity::odd_along(axis);
   }
   return formula_changes_[unknown] = change;
 }
@@ -268,6 +274,14 @@ bool WallSymmetry::is_nonlocal(const Monomial& multiplier, int axis) const {
       return graph[node].kind == NodeData::Kind::variable &&
              graph[node].index == expression::kFirstWavenumber + axis;
     });
+  });
+}
+
+bool WallSymmetry::averages_along(const Monomial& multiplier, int axis) const {
+  return std::ranges::any_of(multiplier, [&](int unknown) {
+    if (unknown < expression::kFirstFormula) return unknown == expression::kMean;
+    const FormulaShape shape = shape_of_formula(graph, unknown, domain, axis);
+    return shape.is_even && shape.is_odd && shape.keeps_mean;
   });
 }
 

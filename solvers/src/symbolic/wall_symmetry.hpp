@@ -56,6 +56,8 @@ class WallSymmetry {
   Parity change_of(const Monomial& multiplier);
   /// Whether one term of a symbol acts along an axis otherwise than by derivatives.
   bool is_nonlocal(const Monomial& multiplier, int axis) const;
+  /// Whether it keeps only the mean along an axis, as `mean` and spectral(ky == 0, ...) do.
+  bool averages_along(const Monomial& multiplier, int axis) const;
   /// Returns the terms of a symbol, grouped by change_of().
   std::map<Parity, Symbol> split(const Symbol& symbol);
 

@@ -165,7 +165,11 @@ def test_terms_of_another_parity_converge_at_second_order(whorl):
         "layered": ("div((1 + x)*grad(u))", [{"gradient": 1}, 0], lambda x: np.log((1 + x) / 2)),
         "shock": ("lap(u) - dx(u^2/2)", [0, "-2*tanh(1)"], lambda x: -2 * np.tanh(x)),
         "porous": ("lap((1 + u/2)^2)", [0, 1], lambda x: 2 * np.sqrt(1 + 1.25 * x) - 2),
-        "open": ("lap(u) - dx(u^2/2)", [0, {"gradient": "-2*sech(1)^2"}], lambda x: -2 * np.tanh(x)),
+        "open": (
+            "lap(u) - dx(u^2/2)",
+            [0, {"gradient": "-2*sech(1)^2"}],
+            lambda x: -2 * np.tanh(x),
+        ),
     }
     errors = []
     for points in (24, 48):
