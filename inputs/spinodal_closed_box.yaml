@@ -3,6 +3,9 @@
 parameters: {mobility: 5, kappa: 2, side: 200}
 
 define:
+  # The field is the departure from the even mixture. The linear terms are then close to the true
+  # ones, and the steps are eight times as long.
+  c: "0.5 + u"
   bulk_energy: "5*(c - 0.3)^2*(0.7 - c)^2"
   chemical_potential: "10*(c - 0.3)*(0.7 - c)*(1 - 2*c) - kappa*lap(c)"
 
@@ -10,15 +13,15 @@ grid: {points: [192, 192], length: side, basis: sine_cosine}
 
 physics:
   model: equations
-  fields: {c: real}
+  fields: {u: real}
   equations:
-    c: "mobility*lap(chemical_potential)"
+    u: "mobility*lap(chemical_potential)"
 
 boundaries:
-  c: {x: no_flux, y: no_flux}
+  u: {x: no_flux, y: no_flux}
 
 initial:
-  c: "0.5 + 0.01*(cos(0.105*x)*cos(0.11*y) + (cos(0.13*x)*cos(0.087*y))^2
+  u: "0.01*(cos(0.105*x)*cos(0.11*y) + (cos(0.13*x)*cos(0.087*y))^2
       + cos(0.025*x - 0.15*y)*cos(0.07*x - 0.02*y))"
 
 time: {end: 100}
@@ -27,4 +30,4 @@ output:
   statistics:
     every: 1
     columns: {free_energy: "side^2*mean(bulk_energy + kappa/2*abs(grad(c))^2)"}
-  images: {every: 10, range: [0.3, 0.7]}
+  images: {every: 10, field: c, range: [0.3, 0.7]}

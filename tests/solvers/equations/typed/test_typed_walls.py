@@ -33,7 +33,7 @@ def assert_equals_its_mirrored_box(whorl, deck, ranks=1, copies=2):
     deck = {**deck, "time": {"dt": 0.01, "steps": 20}}
     found = solve(whorl, deck, ranks=ranks)
     expected = solve(whorl, mirrored(deck, copies), out="periodic")
-    fields = [name for name, values in found.items() if values.ndim >= 3]
+    fields = set(found) - {"x", "y", "z"}
     assert fields
     for name in fields:
         part = expected[name][tuple(slice(count) for count in found[name].shape)]
@@ -75,7 +75,7 @@ def test_navier_stokes_equals_its_mirrored_box_and_takes_eight_transforms(whorl)
         grid={"basis": ["sine_cosine", "fourier", "sine_cosine"]},
     )
     assert_equals_its_mirrored_box(whorl, deck)
-    assert check(whorl, deck)["transforms_per_stage"] == 8
+    assert check(whorl, {**deck, "time": {"end": 1}})["transforms_per_stage"] == 8
 
 
 def test_quarter_waves_equal_a_box_of_four_images(whorl):
@@ -162,12 +162,16 @@ def test_terms_of_another_parity_converge_at_second_order(whorl):
     cases = {
         "advected": ("lap(u) - 3*dx(u)", [0, 1], lambda x: np.expm1(3 * x) / np.expm1(3)),
         "heated": ("lap(u) + 2", 0, lambda x: x * (1 - x)),
-        "layered": ("div((1 + x)*grad(u))", [{"gradient": 1}, 0], lambda x: np.log((1 + x) / 2)),
+        "layered": (
+            "div(2*grad(u) - x*grad(u))",
+            [{"gradient": 1}, 0],
+            lambda x: -2 * np.log(2 - x),
+        ),
         "shock": ("lap(u) - dx(u^2/2)", [0, "-2*tanh(1)"], lambda x: -2 * np.tanh(x)),
         "porous": ("lap((1 + u/2)^2)", [0, 1], lambda x: 2 * np.sqrt(1 + 1.25 * x) - 2),
         "open": (
             "lap(u) - dx(u^2/2)",
-            [0, {"gradient": "-2*sech(1)^2"}],
+            [{"gradient": -2}, "-2*tanh(1)"],
             lambda x: -2 * np.tanh(x),
         ),
     }
@@ -181,7 +185,7 @@ def test_terms_of_another_parity_converge_at_second_order(whorl):
             1,
             grid=WALLS,
             boundaries={name: {"x": case[1]} for name, case in cases.items()},
-            time={"end": 8},
+            time={"end": 12},
         )
         found = solve(whorl, deck)
         exact = {name: case[2](centres(points)) for name, case in cases.items()}
@@ -195,7 +199,7 @@ def test_stommels_gyre(whorl):
     drag, errors = 0.2, []
     rates = np.roots([drag, 1, -drag * np.pi**2])
     shares = np.linalg.solve([[1, 1], np.exp(rates)], [1, 1])
-    for points in (24, 48):
+    for points in (48, 96):
         deck = typed(
             {"q": "real"},
             {"q": f"-dx(psi) - {drag}*q - sin(pi*y)"},
@@ -222,7 +226,7 @@ def convection(rayleigh, amplitude, end, advection="dot(v, grad(T))"):
             "T": f"lap(T) - {advection}",
         },
         {"T": f"1 - y + {amplitude}*cos(pi*x/sqrt(2))*sin(pi*y)"},
-        [24, 16],
+        [32, 24],
         ["2*sqrt(2)", 1],
         grid=CHANNEL,
         boundaries={"T": {"y": [1, 0]}},
@@ -243,6 +247,14 @@ def test_convection_grows_at_the_rate_of_linear_theory(whorl, advection):
 def test_veronis_nusselt_number(whorl):
     solve(whorl, convection(13.5 * np.pi**4, 0.1, 2))
     assert whorl.column("nusselt")[-1] == pytest.approx(2.142362, rel=1e-5)
+
+
+def test_pfhub_benchmark_1b(whorl):
+    whorl.run("output.images=false", deck=whorl.inputs / "spinodal_closed_box.yaml")
+    energy = dict(zip(whorl.column("time"), whorl.column("free_energy"), strict=True))
+    found = [energy[time] for time in (0, 10, 20, 100)]
+    assert found == pytest.approx([319.043, 304.12, 209.43, 129.89], rel=1e-3)
+    assert np.ptp(whorl.column("u_mean")) < 1e-15
 
 
 def test_inv_lap_of_a_field_with_boundary_values_vanishes_at_the_walls(whorl):
@@ -269,6 +281,7 @@ def test_expressions_in_outputs(whorl):
         "flux": "dy(y*a*b)",
         "solved": "inv_lap(a*b)",
         "square": "b^2",
+        "average": "spectral(ky == 0, a + b^2 + b*cos(y)*cos(x) + b)",
     }
     deck = typed(
         {"a": "real", "b": "real"},
@@ -300,6 +313,7 @@ def test_expressions_in_outputs(whorl):
             "flux": np.cos(x) * (np.sin(2 * y) / 2 + y * np.cos(2 * y)),
             "solved": -np.cos(x) * np.sin(2 * y) / 10,
             "square": np.sin(y) ** 2 + 0 * x,
+            "average": 0.5 + np.sin(centres(32, np.pi)).mean() + 0 * x * y,
         }
 
     found = solve(whorl, deck)
@@ -313,7 +327,7 @@ def test_expressions_in_outputs(whorl):
     with (whorl.out / "probes.csv").open() as file:
         row = next(csv.DictReader(file))
     for name, value in exact(*place).items():
-        assert float(row[name]) == pytest.approx(value, abs=1e-4), name
+        assert float(row[f"p.{name}"]) == pytest.approx(value, abs=1e-4), name
 
 
 @pytest.mark.parametrize("second_axis", ["fourier", "sine_cosine"])
@@ -349,6 +363,7 @@ def test_noise_gives_each_mode_its_variance(whorl, second_axis):
         ("-dx(u)", "dx(u) carries a field through the walls along x"),
         ("lap(u) + inv_lap(u + dx(u))", "different conditions at the walls along x"),
         ("lap(u) + inv_lap(x*u)", "no term inside 'inv_lap' is even or odd"),
+        ("lap(u) + spectral(k, u + x)", "its argument has boundary values"),
         ("spectral(exp(i*kx), u)", "must be even or odd in kx"),
         ("lap((x < 1 ? 1 : 2)*u)", "has a jump or a root"),
     ],
