@@ -245,8 +245,12 @@ def test_convection_grows_at_the_rate_of_linear_theory(whorl, advection):
 
 
 def test_veronis_nusselt_number(whorl):
-    solve(whorl, convection(13.5 * np.pi**4, 0.1, 2))
-    assert whorl.column("nusselt")[-1] == pytest.approx(2.142362, rel=1e-5)
+    deck = convection(13.5 * np.pi**4, 0.1, 2)
+    solve(whorl, deck)
+    assert whorl.column("nusselt")[-1] == pytest.approx(2.142362, rel=1e-4)
+    # The default steps hover at the limit of stability. Short ones reach the steady state itself.
+    solve(whorl, deck, "time.dt=0.004")
+    assert whorl.column("nusselt")[-1] == pytest.approx(2.142362, rel=1e-6)
 
 
 def test_pfhub_benchmark_1b(whorl):
