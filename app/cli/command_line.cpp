@@ -155,7 +155,7 @@ void parse_and_run(CLI::App& app, int argc, char** argv, const fft::Communicator
 
 ExitCode dispatch(int argc, char** argv, const Stopwatch& since_start,
                   const fft::Communicator& world) {
-  CLI::App app("Whorl: pseudo-spectral diffusion and turbulence in periodic boxes.", "whorl");
+  CLI::App app("Whorl: pseudo-spectral diffusion and turbulence.", "whorl");
   app.set_version_flag("--version", version_text,
                        "Print the version, and the back ends and libraries of this build");
   app.footer(

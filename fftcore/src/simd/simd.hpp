@@ -64,8 +64,9 @@ template <class Loop>
 /// Runs `loop`, with all that it calls inlined and compiled for the instruction set in use.
 template <class Loop>
 void vectorized(const Loop& loop) {
-#if defined(__SANITIZE_ADDRESS__)
-  // The instruction sets share this source, and instrumenting a copy for each takes many minutes.
+#if defined(__SANITIZE_ADDRESS__) || defined(WHORL_KERNELS_ON_HOST)
+  // The instruction sets share this source, and a copy for each would take minutes to compile in
+  // the builds that only serve tests.
   loop();
 #else
   switch (instruction_set()) {

@@ -247,6 +247,7 @@ std::vector<double> FieldEvaluator<T>::sample_expression(
       interpolator_ ? *interpolator_ : interpolator_.emplace(workspace_);
   const ValueRange found = range({0, results_});
   const auto interpolate = [&](double bound, bool marks, std::vector<double>& results) {
+    // No parities are given, since the mirror image of an expression such as abs(v) has a kink.
     visit_expression(interpolator.begin(positions, results_, bound, {}),
                      [&](const PointFields<T>& run, Values<T> at_points) {
                        if (!found.is_finite())
