@@ -24,6 +24,7 @@ COMMANDS = {
     "solution": ["time_to_solution.py --rounds 3"],
     "schemes": ["schemes.py 256 --steps 3 --rounds 2"],
     "models": ["models.py --rounds 3"],
+    "walls": ["walls.py"],
     "typed": ["typed_equations.py"],
     "python": ["python_module.py"],
     "sweep": ["sweep.py --mpirun"],
