@@ -21,7 +21,8 @@ void FieldEvaluator<T>::send(const Observable& observable, const ForcingTerm<T>&
   finish_ = observable.finish;
   release();
   const std::vector<Parity> parities = input_parities({&observable, 1}, workspace_.model.domain);
-  if (!finish_) parities_ = parities;
+  // Modes that miss the conditions at a wall jump there, and so does their mirror image.
+  if (!finish_ && !axis_unmet_by_lift(observable.source.walls)) parities_ = parities;
   if (observable.sees_tendency())
     return add_of_tendency(observable, forcing, *workspace_.allocate(transforms_), 0, true);
   lift_ = observable.lift;

@@ -327,20 +327,34 @@ class Magnitudes {
   std::vector<std::pair<std::string, double>> all_;
 };
 
+/// Whether the walls feed a field, and none holds it. Its mean then drifts without limit, by steps
+/// that a float of its size would round away.
+bool drifts_between_walls(const Field& field, const Model& model) {
+  if (!field.parity().is_even() || field.lift.is_uniform()) return false;
+  const auto is_this = [&](const ScalarInMedium& it) { return it.field.first == field.first; };
+  return one_norm(field.lift.curvature) > 0 ||
+         std::ranges::any_of(model.equations.scalars_in_media, is_this);
+}
+
 }  // namespace
 
 void widen_precision_if_needed(options::Settings& settings, Model& model) {
   const std::string key = "compute.precision";
   if (settings.optional<std::string>(key) != "single") return;
+  const auto widen = [&](const std::string& reason) {
+    settings.set({key, {std::string("double")}});
+    model.warnings.push_back("this run uses double precision, and so twice the memory: " + reason);
+  };
+  for (const Field& field : model.equations.fields) {
+    if (!drifts_between_walls(field, model)) continue;
+    return widen(fmt::format(
+        "single precision would round away what the walls add to {} in each step", field.name));
+  }
   const Magnitudes magnitudes(settings, model);
   for (const auto& [name, size] : magnitudes.all()) {
     if (size == 0 || (size > kSmallest && size < kLargest)) continue;
-    settings.set({key, {std::string("double")}});
-    model.warnings.push_back(fmt::format(
-        "this run uses double precision, and so twice the memory: in these units {} is about "
-        "{:.0e}, too {} for single precision",
-        name, size, size < 1 ? "small" : "large"));
-    return;
+    return widen(fmt::format("in these units {} is about {:.0e}, too {} for single precision", name,
+                             size, size < 1 ? "small" : "large"));
   }
 }
 

@@ -151,7 +151,8 @@ class TermsForTarget {
         continue;
       throw std::invalid_argument(fmt::format(
           "the term {0} is of order {1} along {2} and has another parity than its field, so the "
-          "conditions at the walls do not determine it; make {2} periodic",
+          "conditions at the walls do not determine it; give the fields matching conditions, "
+          "or make {2} periodic",
           text_of_term(graph_, product, multiplier, names_), order, "xyz"[axis]));
     }
   }

@@ -90,6 +90,25 @@ struct Buoyancy {
   }
 };
 
+/// The acceleration by the buoyancy at a point, for a peak_loop(). The mean of even modes is in
+/// hydrostatic balance, and does not count.
+struct BuoyantAcceleration {
+  int input;
+  double factor;
+  MeanId mean;
+  bool is_even;
+  double offset;  ///< the mean of the lift; at() turns it into that of even modes
+
+  BuoyantAcceleration at(const PointContext& context) const {
+    return {input, factor, mean, is_even, is_even ? context.means[mean] - offset : 0};
+  }
+
+  template <class T>
+  WHORL_KERNEL T operator()(Values<const T> inputs) const {
+    return static_cast<T>(factor) * std::abs(inputs[input] - static_cast<T>(offset));
+  }
+};
+
 /// Sums the mean, the variance, and the dissipation of the variance.
 struct VarianceBudget {
   double diffusivity;
@@ -199,7 +218,9 @@ void add_to_flow(const options::Settings& settings, const Field& scalar, const F
       model.equations.add_coupling(scalar, flow, Buoyancy<D>{in_modes});
     add_source_of_flow(scalar, std::sqrt(buoyancy.squared()), model);
     const double cells = std::sqrt(buoyancy.squared() * model.domain.inverse_spacing().squared());
-    model.timestep_rules.accelerations.push_back(peak_loop(Magnitude{transport.scalar, cells}));
+    model.timestep_rules.accelerations.push_back(peak_loop(
+        BuoyantAcceleration{transport.scalar, cells, model.diagnostics.scalar_means.back().mean,
+                            scalar.parity().is_even(), scalar.lift.mean(model.domain.length)}));
     model.timestep_rules.wave_frequency =
         std::hypot(model.timestep_rules.wave_frequency,
                    std::pow(buoyancy.squared() * convection.steepest_squared(), 0.25));

@@ -51,9 +51,13 @@ bool imposes_gradient(const Field& scalar, int axis) {
 }
 
 /// Continues three values, at a half, one and a half and two and a half cells from a wall, to the
-/// wall. It uses the smaller of their two ratios, and so keeps the first value near a jump.
+/// wall. That is by a parabola if their differences are alike. Otherwise it uses the smaller of
+/// their two ratios, and so keeps the first value near a jump.
 double extrapolated(double first, double second, double third) {
   if (!(std::min({first, second, third}) > 0)) return first;
+  const double bend = first - 2 * second + third;
+  if (std::abs(bend) < std::max(std::abs(second - first), std::abs(third - second)) / 2)
+    return std::max(0.0, (15 * first - 10 * second + 3 * third) / 8);
   const auto [low, high] = std::minmax({first / second, second / third});
   return first * std::sqrt(std::clamp(1.0, low, high));
 }

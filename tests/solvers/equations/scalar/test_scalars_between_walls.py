@@ -409,3 +409,46 @@ def test_what_cannot_be_solved_is_refused(whorl, setting, complaint):
     assert (
         complaint in whorl.run(setting, deck=whorl.inputs / "heat_in_a_block.yaml", code=2).stderr
     )
+
+
+def test_the_heat_through_a_wall_of_a_graded_medium_is_exact(whorl):
+    conduct(
+        whorl, [32], {"diffusivity": "0.05 + x"}, {"x": [{"gradient": -1}, "no_flux"]}, {"end": 0.1}
+    )
+    first, *_, final = whorl.column("T_mean")
+    assert final - first == pytest.approx(0.05 * 0.1, 1e-9)
+
+
+def test_single_precision_does_not_round_away_the_heat_through_a_wall(whorl):
+    whorl.run(
+        "grid={points: [32], length: 1, basis: sine_cosine}",
+        "physics={model: diffusion, scalars: {T: {diffusivity: 1 + x}}}",
+        "boundaries.T.x=[{gradient: -0.1}, no_flux]",
+        "initial={T: 300}",
+        "time={end: 0.1}",
+        "compute={precision: single, threads: 1}",
+    )
+    first, *_, final = whorl.column("T_mean")
+    assert final - first == pytest.approx(0.01, 1e-6)
+    assert "uses double precision" in whorl.summary()["warnings"][0]
+
+
+def test_probes_hold_near_the_cold_walls_of_a_plate_with_one_hot_side(whorl):
+    heights = [0, 0.002, 0.01, 0.05]
+    at = ", ".join(f"p{i}: [0.2, {y}]" for i, y in enumerate(heights))
+    probes = f"output.probes={{at: {{{at}}}}}"
+    conduct(whorl, [48, 48], {"diffusivity": 1}, {"x": [1, 0], "y": 0}, {"end": 2}, probes)
+    found = np.loadtxt(whorl.out / "probes.csv", delimiter=",", skiprows=1)[-1, -len(heights) :]
+    k = pi * np.arange(1, 100, 2)
+    exact = np.sin(np.outer(heights, k)) @ (4 / k * np.sinh(0.8 * k) / np.sinh(k))
+    assert found == pytest.approx(exact, abs=2e-3)
+
+
+def test_the_level_of_a_buoyant_scalar_does_not_shorten_the_steps(whorl):
+    physics = {"viscosity": 1, "scalars": {"T": {"diffusivity": 1, "buoyancy": [0, 5000]}}}
+    steps = []
+    for level in (0, 300):
+        initial = {"T": f"{level} + cos(pi*y) + 0.1*cos(pi*x)"}
+        run(whorl, {"points": [24, 24]}, physics, {}, initial, {"end": 0.02})
+        steps.append(whorl.summary()["step"])
+    assert steps[1] <= 1.1 * steps[0]
