@@ -1,5 +1,6 @@
-# A cylinder in a uniform stream sheds a vortex street, at a Reynolds number of 100. The diameter and
-# the speed are one. A sponge at the end of the box calms the wake before it comes round again.
+# A cylinder sheds a vortex street at a Reynolds number of 100.
+# The diameter and the speed of the stream are one. A sponge at the end of the box calms the wake
+# before it comes round again.
 parameters:
   Re: 100
 

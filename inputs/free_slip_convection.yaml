@@ -1,5 +1,6 @@
-# Rayleigh-Benard convection between free-slip walls, which are hot below and cold above. Lengths
-# are in units of the depth, and times in units of the time that heat takes to diffuse across it.
+# Rayleigh-Benard convection between free-slip walls.
+# The walls are hot below and cold above. Lengths are in units of the depth, and times in units of
+# the time that heat takes to diffuse across it.
 # The Nusselt number is 1 + T_flux_y, and on average also -T_gradient_lower and -T_gradient_upper.
 parameters: {Ra: 3e5, Pr: 1}
 

@@ -1,5 +1,6 @@
-# Heat enters a cold block through one hot side, and leaves through the three others. In the steady
-# state the centre has a quarter of the hot side's temperature, and so has the block on average.
+# Heat conduction in a block with one hot side and three cold ones.
+# In the steady state the centre has a quarter of the hot side's temperature, and so has the block
+# on average.
 grid:
   points: [96, 96]
   length: 1

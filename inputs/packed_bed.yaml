@@ -1,5 +1,6 @@
-# A slow flow passes through a bed of spheres, and the last row of the statistics gives the bed's
-# permeability. The spheres form a body-centred cubic lattice. To use a segmented image instead, write
+# A slow flow through a bed of spheres gives the bed's permeability.
+# It is in the last row of the statistics. The spheres form a body-centred cubic lattice. To use a
+# segmented image instead, write
 # where: {file: rock.h5, labels: {0: 0, 255: 1}}.
 parameters:
   radius: 0.4

@@ -1,6 +1,6 @@
-# Warm, salty water lies above cold, fresh water, and sinks in fingers although it is the lighter.
-# Heat diffuses faster than salt, so a sinking parcel cools while it keeps its salt. The units are
-# the depth and the time that heat takes to diffuse across it.
+# Warm, salty water sinks in fingers into cold, fresh water.
+# It does so although it is the lighter. Heat diffuses faster than salt, so a sinking parcel cools
+# while it keeps its salt. The units are the depth and the time that heat takes to diffuse across it.
 parameters:
   Ra: 3e6       # of the temperature, which is stable
   ratio: 1.5    # of the density differences that heat and salt make

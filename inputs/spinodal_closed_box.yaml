@@ -1,4 +1,5 @@
-# Spinodal decomposition in a closed box, which is PFHub's benchmark 1b (Jokisaari et al. 2017).
+# Spinodal decomposition in a closed box.
+# This is PFHub's benchmark 1b (Jokisaari et al. 2017).
 # Nothing passes through the walls, so the mean of c is conserved, and the free energy decreases.
 parameters: {mobility: 5, kappa: 2, side: 200}
 

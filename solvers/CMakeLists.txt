@@ -3,6 +3,7 @@
 set(host_equations
   src/equations/common/solid.cpp
   src/equations/common/solid_mask.cpp
+  src/equations/common/solid_target.cpp
   src/equations/elastic/elastic_media.cpp
   src/equations/flow/forecast.cpp
   src/equations/registry.cpp

@@ -65,10 +65,13 @@ std::optional<std::string> Auditor::audit_budget(const solvers::Means& means) {
   const double fast_decay = std::abs(loss - std::exchange(potential_loss_, loss)) / 4;
   if (!resolution_.has_signal(0) || !model_.audit_rules.budget->can_judge(means.step))
     return std::nullopt;
+  // Where the pressure balances a force, only rounding errors move, and their budget means nothing.
+  constexpr double kRoundingErrors = 1e-5;
+  const double energy = means[model_.audit_rules.budget->energy];
+  if (energy < kRoundingErrors * means.step.budget_turnover * means.step.dt) return std::nullopt;
   unexplained_ += means.step.budget_residual * means.step.dt;
   turnover_ += means.step.budget_turnover * means.step.dt;
   slack_ += (means.step.budget_slack + fast_decay) * means.step.dt;
-  const double energy = means[model_.audit_rules.budget->energy];
   // When a steep source starts a flow from rest, the first energies have large relative errors.
   const bool is_starting = energy > 2 * std::exchange(last_energy_, energy);
   if (is_starting ||

@@ -144,6 +144,8 @@ TimeSpan read_span(Settings& settings, solvers::Model& model, Instant start) {
   span.dt =
       std::min(at_unit_speed > 0 ? cfl / at_unit_speed : span.max_dt.value_or(whole_run / 100),
                span.max_dt.value_or(HUGE_VAL));
+  if (const double damping = model.timestep_rules.fixed_damping; damping > 0)
+    span.dt = std::min(span.dt, model.time_scheme.longest_damped_step(damping));
   for (const options::Setting& setting : settings.all()) {
     if (!is_output_period(setting.key)) continue;
     span.periods.push_back(settings.number(setting.key));

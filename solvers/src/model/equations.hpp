@@ -130,6 +130,7 @@ struct Equations {
   std::vector<ScalarInMedium> scalars_in_media{};
   /// The source of the mask of `physics.solid`, if there is one. It exceeds a half in the solid.
   std::shared_ptr<Medium> solid{};
+  std::vector<SolidAtWall> solid_at_walls{};
 
   // What drives the fields.
   std::optional<Forcing> forcing{};

@@ -40,6 +40,17 @@ struct Medium {
   std::string why_positive{};  ///< follows "must be positive" in a message
 };
 
+/// A requirement on the solid's grid points that lie next to a wall.
+struct SolidAtWall {
+  int axis;
+  int side;  ///< zero for the lower wall
+  std::string key;
+  std::string problem;  ///< follows the key in a message
+  /// Says whether a solid point with these coordinates breaks the requirement. If it is not set, a
+  /// solid that covers the whole wall does.
+  std::function<bool(const std::array<double, 3>&)> is_broken_at{};
+};
+
 /// What a scan of all the values of a diffusivity has found. It decides between spectral
 /// derivatives and finite volumes.
 struct DiffusivityScan {

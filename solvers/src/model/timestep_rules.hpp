@@ -60,6 +60,7 @@ struct TimestepRules {
   /// The highest rates of dampings that are treated explicitly. A step must be stable under them,
   /// but need not resolve them.
   std::vector<std::function<double(const Means&)>> dampings{};
+  double fixed_damping = 0;  ///< the highest such rate that is known before the run
   std::vector<SourceTerm> sources{};
   std::vector<TransientTerm> transient_terms{};
   bool has_switches = false;  ///< whether a term jumps at some value of the fields

@@ -12,8 +12,9 @@ namespace whorl::solvers {
 /// about that many points in all.
 void check_media(const Model& model, const fft::Communicator& communicator);
 
-/// Collective. Throws BadValue if the model has a solid that covers every grid point, or none. Its
-/// file must be open. With `may_sample`, a solid that varies over more than 2^27 points passes.
+/// Collective. Throws BadValue if the model has a solid that covers every grid point or none, or
+/// that breaks a SolidAtWall. Its file must be open. With `may_sample`, a solid that varies over
+/// more than 2^27 points passes.
 void check_solid(const Model& model, bool may_sample, const fft::Communicator& communicator);
 
 /// Collective. Lists the scalars that need finite volumes, because their diffusivity has a solid or

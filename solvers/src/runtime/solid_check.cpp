@@ -1,4 +1,4 @@
-// Refuses a solid that leaves no fluid, or that the grid does not see.
+// Refuses a solid that leaves no fluid, that the grid does not see, or that contradicts a wall.
 #include <algorithm>
 #include <cmath>
 
@@ -6,6 +6,37 @@
 #include "solvers/src/runtime/media_checks.hpp"
 
 namespace whorl::solvers {
+namespace {
+
+bool is_broken(const SolidAtWall& rule, const Medium& solid, const Domain& domain) {
+  fft::Box box = domain.grid.all_points();
+  const Index plane = rule.side == 0 ? 0 : box[rule.axis].end - 1;
+  box[rule.axis] = {plane, plane + 1};
+  std::vector<double> values(fft::volume(box));
+  solid.fill(box, values);
+  if (!rule.is_broken_at) return std::ranges::min(values) > 0.5;
+  for (Index n = 0; n < std::ssize(values); ++n) {
+    const Index row = n / box[0].size();
+    if (values[n] > 0.5 &&
+        rule.is_broken_at({domain.coordinate(0, box[0].begin + n % box[0].size()),
+                           domain.coordinate(1, box[1].begin + row % box[1].size()),
+                           domain.coordinate(2, box[2].begin + row / box[1].size())}))
+      return true;
+  }
+  return false;
+}
+
+void check_solid_at_walls(const Model& model, const fft::Communicator& communicator) {
+  for (const SolidAtWall& rule : model.equations.solid_at_walls) {
+    bool found = false;
+    communicator.together([&] {
+      found = communicator.rank() == 0 && is_broken(rule, *model.equations.solid, model.domain);
+    });
+    if (communicator.any(found)) throw BadValue(rule.key, rule.problem);
+  }
+}
+
+}  // namespace
 
 void check_solid(const Model& model, bool may_sample, const fft::Communicator& communicator) {
   constexpr Index kPointsAtOnce = Index{1} << 20U;
@@ -37,7 +68,7 @@ void check_solid(const Model& model, bool may_sample, const fft::Communicator& c
     const auto is_solid = [](double value) { return value > 0.5; };
     has_solid = communicator.any(has_solid || std::ranges::any_of(values, is_solid));
     has_fluid = communicator.any(has_fluid || !std::ranges::all_of(values, is_solid));
-    if (has_solid && has_fluid) return;
+    if (has_solid && has_fluid) return check_solid_at_walls(model, communicator);
   }
   const std::string meaning =
       solid->file.empty() ? "the condition must hold in the solid and fail in the fluid, so "

@@ -43,6 +43,7 @@ TimestepLimits Trajectory<T>::timestep_limits() {
              .feedback = forcing_.feedback_rate()};
   for (const auto& rate : rules.varying_rates)
     limits_.non_advective = std::max(limits_.non_advective, rate(means(), time_));
+  limits_.damping = rules.fixed_damping;
   for (const auto& rate : rules.dampings)
     limits_.damping = std::max(limits_.damping, rate(means()));
   if (!traits_.needs_first_products) return limits_;

@@ -6,7 +6,6 @@
 #include <memory>
 #include <stdexcept>
 
-#include "options/src/expression/evaluator.hpp"
 #include "options/src/expression/formula.hpp"
 #include "solvers/src/deck/file_options.hpp"
 #include "solvers/src/equations/common/solid_mask.hpp"
@@ -111,36 +110,6 @@ void add_mask_observable(const options::Settings& settings, int mask, Model& mod
   model.diagnostics.observables.push_back(observable);
 }
 
-/// What the boundary values add to a field's modes. The inputs of the penalty lack it.
-Node lift_in(Scope& scope, const Field& field) {
-  if (field.lift.is_zero()) return kAbsent;
-  const Node whole = scope.translator.translate(field.name).entries.front().re;
-  return scope.graph
-      .substitute({&whole, 1}, {{scope.graph.field(field.first), scope.graph.constant(0)}})
-      .front();
-}
-
-/// The penalty's rate is fixed for a step, so the step must follow the solid's acceleration. Its
-/// velocity is compared on a lattice at the two ends of the step.
-void follow_acceleration(const std::string& key, const Graph& graph, Node component, double cell,
-                         Model& model) {
-  const auto is_missed_by = [formula = expression::Evaluator(graph, component), cell,
-                             domain = model.domain](const TrialStep& step) mutable {
-    constexpr int kAlongAxis = 7;
-    for (int n = 0; n < std::pow(kAlongAxis, domain.dimensions()); ++n) {
-      std::array<double, 4> at{0, 0, 0, step.time};
-      for (int axis = 0, rest = n; axis < 3; ++axis, rest /= kAlongAxis)
-        at[axis] =
-            domain.origin[axis] + domain.length[axis] * (rest % kAlongAxis + 0.5) / kAlongAxis;
-      const double before = formula(at);
-      at[expression::kTimeVariable] += step.dt;
-      if (std::abs(formula(at) - before) * step.dt > cell) return true;
-    }
-    return false;
-  };
-  model.timestep_rules.transient_terms.push_back({key, is_missed_by});
-}
-
 }  // namespace
 
 double PenaltyRate::at(const Means& means) const {
@@ -190,7 +159,7 @@ void limit_steps_to_rate(double rate, const std::string& remedy, const options::
                               "this solid; shorten it, remove it, or {}",
                               longest, remedy));
   }
-  model.timestep_rules.dampings.emplace_back([rate](const Means& /*means*/) { return rate; });
+  model.timestep_rules.fixed_damping = std::max(model.timestep_rules.fixed_damping, rate);
 }
 
 options::OptionTable solid_options() {
@@ -267,39 +236,8 @@ std::optional<Solid> read_solid(options::Settings& settings, Model& model) {
   const int mask =
       model.equations.add_medium(solid_mask(model.equations.solid, shape.is_solid, widths, domain));
   add_mask_observable(settings, mask, model);
-  return Solid{mask, cell, smoothing * cell / kWidthPerDampingLength,
+  return Solid{mask, widths, cell, smoothing * cell / kWidthPerDampingLength,
                model.diagnostics.declare_mean("squared speed of the solid")};
-}
-
-PenaltyTarget read_target(const options::Settings& settings, const std::string& key,
-                          const Field& field, const Solid& solid, Model& model) {
-  if (!settings.has(key)) return {};
-  Scope scope(settings, model);
-  Graph& graph = scope.graph;
-  const expression::Tensor value = scope.read(key);
-  const auto is_zero = [&](expression::ComplexNode entry) { return graph.known(entry.re) == 0; };
-  if (!value.is_complex() && std::ranges::all_of(value.entries, is_zero) && field.lift.is_zero())
-    return {};
-  if (value.is_complex() || value.rank != (field.is_vector ? 1 : 0)) {
-    settings.fail(key, fmt::format("'{}' is {}, but it needs a real {}", key, value.type(),
-                                   field.is_vector ? "vector" : "scalar"));
-  }
-  PenaltyTarget target;
-  scope.guard(key, [&] {
-    std::vector<Node> roots;
-    for (const expression::ComplexNode entry : value.entries) {
-      if (graph[entry.re].uses_fields())
-        throw std::invalid_argument("it may use x, y, z and t, but no field, mean or extreme");
-      if (field.is_vector && (graph[entry.re].uses & NodeData::kTime) != 0)
-        follow_acceleration(key, graph, entry.re, solid.cell, model);
-      roots.push_back(
-          graph.apply(Operation::choose, graph.variable(kFirstMediumVariable + solid.mask),
-                      graph.subtract(entry.re, lift_in(scope, field)), graph.constant(0)));
-    }
-    target.loop = compile_points(graph, roots, key, model);
-  });
-  model.equations.has_source = true;
-  return target;
 }
 
 }  // namespace whorl::solvers

@@ -50,9 +50,10 @@ struct Solid {
   PenaltyRate add_rate(double diffusivity, std::optional<double> penalty_time,
                        const options::Settings& settings, Model& model) const;
 
-  int mask;               ///< its index among the media
-  double cell;            ///< the widest spacing of the axes along which the solid varies
-  double damping_length;  ///< the one that suits the mask
+  int mask;                      ///< its index among the media
+  std::array<double, 3> widths;  ///< of the mask's edge; see solid_mask()
+  double cell;                   ///< the widest spacing of the axes along which the solid varies
+  double damping_length;         ///< the one that suits the mask
   /// The mean square of the solid's velocity over its volume. It is zero until an average sets it.
   MeanId speed_squared;
 };

@@ -187,6 +187,44 @@ void filter_along(int axis, const std::vector<double>& stencil, fft::Box& box,
   values = std::move(result);
 }
 
+/// The way from a grid point to the nearest solid one.
+struct Nearest {
+  double squared_distance = HUGE_VAL;
+  std::array<int, 3> cells{};
+};
+
+/// Extends the search to `reach` cells along an axis, and shrinks the box by as many.
+void search_along(int axis, int reach, double spacing, fft::Box& box, std::vector<Nearest>& found) {
+  const Reach strides{1, box[0].size(), box[0].size() * box[1].size()};
+  box[axis] = {box[axis].begin + reach, box[axis].end - reach};
+  std::vector<Nearest> result(fft::volume(box));
+  for (Index row = 0; row < box[1].size() * box[2].size(); ++row) {
+    const Index from = row / box[1].size() * strides[2] + row % box[1].size() * strides[1];
+    for (int step = -reach; step <= reach; ++step) {
+      for (Index x = 0; x < box[0].size(); ++x) {
+        Nearest other = found[from + (step + reach) * strides[axis] + x];
+        other.squared_distance += step * step * spacing * spacing;
+        other.cells[axis] = step;
+        Nearest& best = result[row * box[0].size() + x];
+        if (other.squared_distance < best.squared_distance) best = other;
+      }
+    }
+  }
+  found = std::move(result);
+}
+
+/// Calls `visit` with consecutive parts of a box, whose few planes keep temporary arrays small.
+template <class Visit>
+void in_parts(const fft::Box& box, const fft::Grid& grid, const Reach& reach, const Visit& visit) {
+  const int slowest = grid.column_axis();
+  const Index planes = 32 * std::max<Index>(1, reach[slowest]);
+  for (Index first = box[slowest].begin; first < box[slowest].end; first += planes) {
+    fft::Box part = box;
+    part[slowest] = fft::intersect(box[slowest], {first, first + planes});
+    visit(widened(part, reach));
+  }
+}
+
 }  // namespace
 
 Medium solid_mask(const std::shared_ptr<Medium>& at_points, const SolidTest& is_solid,
@@ -205,20 +243,48 @@ Medium solid_mask(const std::shared_ptr<Medium>& at_points, const SolidTest& is_
   Medium mask = unfiltered;
   mask.shared_as = "mask of the solid";
   mask.fill = [=, grid = domain.grid](const fft::Box& box, std::span<double> dense) {
-    // A few planes at a time keep the temporary arrays small.
-    const int slowest = grid.column_axis();
-    const Index planes = 32 * std::max<Index>(1, reach[slowest]);
     auto out = dense.begin();
-    for (Index first = box[slowest].begin; first < box[slowest].end; first += planes) {
-      fft::Box part = box;
-      part[slowest] = fft::intersect(box[slowest], {first, first + planes});
-      part = widened(part, reach);
+    in_parts(box, grid, reach, [&](fft::Box part) {
       std::vector<double> values = periodic_values(unfiltered, grid, part);
       for (int axis = 0; axis < 3; ++axis) filter_along(axis, stencils[axis], part, values);
       for (const double value : values) *out++ = std::min(value, 1.0);
-    }
+    });
   };
   return mask;
+}
+
+Medium with_nearest_solid(const std::shared_ptr<Medium>& at_points,
+                          const std::array<double, 3>& widths, const Domain& domain,
+                          const WithNearest& value) {
+  Reach reach{};
+  for (int axis = 0; axis < 3; ++axis)
+    reach[axis] = widths[axis] > 0 ? std::ssize(stencil_for(widths[axis], false)) / 2 + 1 : 0;
+  Medium result{.key = at_points->key, .fill = {}, .sources = {at_points}};
+  result.fill = [=](const fft::Box& box, std::span<double> dense) {
+    auto out = dense.begin();
+    in_parts(box, domain.grid, reach, [&](fft::Box part) {
+      std::vector<Nearest> found;
+      for (const double solid : periodic_values(*at_points, domain.grid, part))
+        found.push_back({solid > 0.5 ? 0 : HUGE_VAL});
+      for (int axis = 0; axis < 3; ++axis)
+        search_along(axis, static_cast<int>(reach[axis]), domain.spacing(axis), part, found);
+      for (Index n = 0; n < std::ssize(found); ++n) {
+        std::array<double, 3> point{};
+        std::array<double, 3> nearest{};
+        Index rest = n;
+        // A mirror image is never the nearest point, but a periodic one may be.
+        for (int axis = 0; axis < 3; rest /= part[axis++].size()) {
+          const Index index = part[axis].begin + rest % part[axis].size();
+          const Index points = domain.grid.points(axis);
+          point[axis] = domain.coordinate(axis, index);
+          nearest[axis] =
+              domain.coordinate(axis, ((index + found[n].cells[axis]) % points + points) % points);
+        }
+        *out++ = found[n].squared_distance < HUGE_VAL ? value(point, nearest) : 0;
+      }
+    });
+  };
+  return result;
 }
 
 }  // namespace whorl::solvers

@@ -23,4 +23,14 @@ using SolidTest = std::function<bool(const std::array<double, 3>&)>;
 Medium solid_mask(const std::shared_ptr<Medium>& at_points, const SolidTest& is_solid,
                   const std::array<double, 3>& widths, const Domain& domain);
 
+/// A function of a grid point's coordinates, and of those of the nearest solid grid point.
+using WithNearest =
+    std::function<double(const std::array<double, 3>& point, const std::array<double, 3>& nearest)>;
+
+/// Returns `value` at each point within the solid or its mask's edge, and zero further away. The
+/// other arguments are those of solid_mask().
+Medium with_nearest_solid(const std::shared_ptr<Medium>& at_points,
+                          const std::array<double, 3>& widths, const Domain& domain,
+                          const WithNearest& value);
+
 }  // namespace whorl::solvers

@@ -137,7 +137,14 @@ void add_permeability(const FlowParameters& parameters, Model& model) {
   const Equations& equations = model.equations;
   Diagnostics& diagnostics = model.diagnostics;
   const FlowMeans& flow = diagnostics.flow_means.value();
-  const bool has_mean_force = equations.forcing && !equations.forcing->prescribed.formulas.empty();
+  bool has_mean_force = false;
+  if (equations.forcing) {
+    int axis = 0;
+    for (options::Formula force : equations.forcing->prescribed.formulas) {
+      const bool varies = force.uses("x") || force.uses("y") || force.uses("z");
+      if (!model.domain.grid.has_walls(axis++) && (varies || force() != 0)) has_mean_force = true;
+    }
+  }
   if (flow.mean_of_penalty.empty() || !(equations.held_mean || has_mean_force)) return;
   const std::array mean_velocity{diagnostics.mean_named("mean_velocity_x"),
                                  diagnostics.mean_named("mean_velocity_y"),

@@ -79,6 +79,20 @@ void stop_advection_in_solid(const options::Settings& settings, const Field& sca
   });
 }
 
+/// A solid that lines a wall would cut an insulated scalar off from that wall's value or flux.
+void forbid_covered_walls(const Field& scalar, Model& model) {
+  for (int axis = 0; axis < 3; ++axis) {
+    for (const int side : {0, 1}) {
+      if (scalar.walls[axis][side] == WallCondition{}) continue;
+      model.equations.solid_at_walls.push_back(
+          {axis, side, fmt::format("boundaries.{}.{}", scalar.name, "xyz"[axis]),
+           fmt::format("cannot reach the fluid, since the solid covers the {0} wall and insulates "
+                       "{1}; give the solid's value in 'physics.solid.scalars.{1}' instead",
+                       side == 0 ? "lower" : "upper", scalar.name)});
+    }
+  }
+}
+
 /// An insulated scalar jumps at the solid, and leaves ripples within it that nothing damps. Only a
 /// tail well beyond those shows a lack of resolution.
 void allow_for_ripples(ResolutionAudit& audit) {
@@ -126,6 +140,7 @@ void add_solid_to_scalar(const options::Settings& settings, const Field& scalar,
   const std::optional<double> diffusivity = uniform_value(settings, key);
   if (is_insulated(settings, scalar.name)) {
     stop_advection_in_solid(settings, scalar, solid, model);
+    forbid_covered_walls(scalar, model);
     allow_for_ripples(model.audit_rules.resolution.back());
     const Domain& domain = model.domain;
     limit_steps_to_rate(

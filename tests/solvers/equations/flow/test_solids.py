@@ -60,6 +60,15 @@ def test_couette_flow_has_the_exact_stress_at_any_cell_reynolds_number(whorl, sp
     assert losses == pytest.approx(last(whorl, "solid_work"), rel=1e-4)
 
 
+@pytest.mark.parametrize("factor", ["1", "(1 - exp(-1000*t))"])
+def test_a_velocity_may_switch_right_at_the_surface(whorl, factor):
+    solid = {"where": "y < 0.125 || y > 0.875", "velocity": [f"y > 0.875 ? {factor} : 0", 0]}
+    write(whorl, [1, 64], {"solid": solid}, 0.6)
+    run_quietly(whorl, "grid.basis=[fourier, sine_cosine]")
+    assert last(whorl, "mean_velocity_x") == pytest.approx(0.5, abs=1e-4)
+    assert last(whorl, "solid_work") == pytest.approx(1 / 0.75, rel=0.005)
+
+
 def test_taylor_couette_flow(whorl):
     inner, outer = 0.2, 0.43
     solid = {
@@ -251,3 +260,35 @@ def test_a_run_on_several_ranks_refuses_a_solid_that_fills_the_box(whorl):
     write(whorl, [16, 16], {"solid": {"where": "x + y > -1"}}, 1)
     assert whorl.run(ranks=2, code=2).stderr.count("fills the whole box") == 1
     assert not whorl.out.exists()
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        (["physics.solid.velocity=[0, sin(t)]"], "runs into the upper wall of y"),
+        (["boundaries.T.y=[0, 1]"], "the solid covers the upper wall and insulates T"),
+        (["boundaries.T.y=[1, no_flux]"], None),
+        (["boundaries.T.y=[0, 1]", "physics.solid.scalars.T=1"], None),
+        (["physics.solid.velocity=[2*cos(2*pi*x)*cos(pi*y), 4*sin(2*pi*x)*sin(pi*y)]"], None),
+    ],
+)
+def test_a_solid_may_not_contradict_a_wall(whorl, settings, message):
+    physics = {"solid": {"where": "y > 0.8"}, "scalars": {"T": {"diffusivity": 1}}}
+    write(whorl, [16, 16], physics, 1e-3)
+    basis = "grid.basis=[fourier, sine_cosine]"
+    result = whorl.run(basis, *settings, ranks=2, code=2 if message else 0)
+    assert result.stderr.count(message or "error") == (1 if message else 0)
+
+
+def test_a_force_across_the_walls_drives_no_flow_and_has_no_permeability(whorl):
+    write(whorl, [16, 16], {"solid": {"where": CYLINDER}, "forcing": [0, 1]}, 0.02)
+    run_quietly(whorl, "grid.basis=[fourier, sine_cosine]")
+    assert last(whorl, "energy") < 1e-30
+    assert "permeability" not in (whorl.out / "statistics.csv").read_text()
+
+
+def test_check_knows_the_steps_that_the_penalty_takes(whorl):
+    write(whorl, [32, 32], {"solid": {"where": CYLINDER}, "mean_velocity": [0.01, 0]}, 0.2)
+    predicted = json.loads(whorl.call("check", "deck.yaml", "--json").stdout)["steps"]
+    run_quietly(whorl)
+    assert predicted == pytest.approx(last(whorl, "step"), rel=0.15)
