@@ -32,6 +32,7 @@ class Parity {
 
   /// The parity of the product of two fields.
   friend constexpr Parity operator*(Parity a, Parity b) { return Parity(a.bits_ ^ b.bits_); }
+  // NOLINTNEXTLINE(modernize-use-nullptr): it takes the zero of a comparison for a pointer
   constexpr auto operator<=>(const Parity&) const = default;
 
  private:

@@ -197,11 +197,11 @@ void read_boundaries(const options::Settings& settings, Model& model) {
 void resolve_boundaries(options::Settings& settings, const Model& model) {
   const std::vector<Field>& fields = model.equations.fields;
   std::map<std::string, Field> named;
-  for (const Field& field : fields) named[field.name] = field;
+  for (const Field& field : fields) named.emplace(field.name, field);
   for (const ComplexField& field : model.equations.complex_fields) {
     named.erase(fields[field.real_part].name);
     named.erase(fields[field.real_part + 1].name);
-    named[field.name] = fields[field.real_part];
+    named.emplace(field.name, fields[field.real_part]);
   }
   std::vector<std::string> names;
   names.reserve(named.size());

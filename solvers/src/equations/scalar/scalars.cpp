@@ -156,13 +156,12 @@ void audit_scalar(const options::Settings& settings, const Field& scalar, bool i
   audit.sources = [imposed_variance](const Means& /*means*/) { return imposed_variance; };
   if (in_a_flow) {
     audit.largest_share = 0.25;  // a cascade fills the tail even when it is resolved
-  } else if (axis_unmet_by_lift(scalar.walls)) {
-    audit.error = Error::none_between_points;  // the modes jump at the walls that the lift misses
+  } else if (axis_unmet_by_lift(scalar.walls) || (diffusivity == 0 && model.equations.aliased)) {
+    // The modes jump at the walls that the lift misses, or else nothing joins the points.
+    audit.error = Error::none_between_points;
   } else if (!diffusivity) {
     // The gradient jumps wherever the medium does. Only a reaction can sharpen it elsewhere.
     judge_by_variance(settings.has(key + ".reaction") ? 0.003 : 0.02, audit);
-  } else if (*diffusivity == 0 && model.equations.aliased) {
-    audit.error = Error::none_between_points;
   } else if (!settings.has(key + ".reaction")) {
     audit.error = Error::none_between_modes;
   }
