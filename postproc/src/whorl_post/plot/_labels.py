@@ -82,6 +82,11 @@ _OF_FIELDS = {
     "mean": (r"$\langle @\rangle$", "mean of @"),
     "variance": ("variance of $@$", "variance of @"),
     "dissipation": (r"dissipation $\chi_{@}$", r"dissipation $\chi$ of @"),
+    **{
+        f"gradient_{side}": (f"gradient of $@$, {side} wall", f"gradient of @, {side} wall")
+        for side in ("lower", "upper")
+    },
+    "from_solid": ("$@$ from the solid", "@ from the solid"),
     "effective_diffusivity": (r"$\kappa_\mathrm{eff}$ of $@$", r"$\kappa_\mathrm{eff}$ of @"),
     **{
         f"mean_{axis}": (rf"$\langle @\rangle_{axis}$", f"mean of @ along ${axis}$")

@@ -291,7 +291,7 @@ def test_expressions_in_outputs(whorl):
         {"a": "real", "b": "real"},
         {"a": 0, "b": 0},
         {"a": "cos(y)*cos(x)", "b": "sin(y)"},
-        [32, 32],
+        [32, 48],
         [2 * np.pi, np.pi],
         grid=CHANNEL,
         boundaries={"b": {"y": 0}},
@@ -317,11 +317,11 @@ def test_expressions_in_outputs(whorl):
             "flux": np.cos(x) * (np.sin(2 * y) / 2 + y * np.cos(2 * y)),
             "solved": -np.cos(x) * np.sin(2 * y) / 10,
             "square": np.sin(y) ** 2 + 0 * x,
-            "average": 0.5 + np.sin(centres(32, np.pi)).mean() + 0 * x * y,
+            "average": 0.5 + np.sin(centres(48, np.pi)).mean() + 0 * x * y,
         }
 
     found = solve(whorl, deck)
-    expected = exact(np.arange(32) * np.pi / 16, centres(32, np.pi)[:, None])
+    expected = exact(np.arange(32) * np.pi / 16, centres(48, np.pi)[:, None])
     for name in defines:
         assert distance(found[name], expected[name]) < 1e-13, name
     assert whorl.column("exact")[0] == pytest.approx(0.5 - 4 / np.pi**2, rel=1e-13)
