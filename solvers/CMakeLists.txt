@@ -1,6 +1,8 @@
 # The sources that launch kernels, in four groups of about equal weight. Each is compiled as one
 # unit, by nvcc if CUDA is on. Every source under src/equations is among them, except for these.
+whorl_list_sources(chebyshev_equations src/equations/chebyshev)
 set(host_equations
+  ${chebyshev_equations}
   src/equations/common/solid.cpp
   src/equations/common/solid_mask.cpp
   src/equations/common/solid_target.cpp

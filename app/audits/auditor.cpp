@@ -49,7 +49,10 @@ std::vector<std::string> Auditor::resume(Instant now, const std::optional<AuditR
 
 std::vector<std::string> Auditor::after_step(const Clock& clock, const solvers::Means& means) {
   std::vector<std::string> warnings = resolution_.after_step(clock.now(), means);
-  if (const std::optional<std::string> warning = audit_budget(means)) warnings.push_back(*warning);
+  if (!has_young_wall_layers(model_, clock.now(), record_.start_time)) {
+    if (const std::optional<std::string> warning = audit_budget(means))
+      warnings.push_back(*warning);
+  }
   bounds_.after_step(clock, means);
   return warnings;
 }

@@ -89,9 +89,7 @@ class FormulaAudit {
   }
 
   bool is_solenoidal(const std::string& name) const {
-    return std::ranges::any_of(job_.model.equations.constraints, [&](const auto& constraint) {
-      return constraint.field.name == name;
-    });
+    return job_.model.equations.is_solenoidal(name);
   }
 
   /// Compares an initial field with the values that its walls impose. A gradient that differs from

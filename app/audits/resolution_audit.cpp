@@ -22,6 +22,18 @@ std::string resolution_warning(const solvers::ResolutionAudit& audit, const solv
 
 }  // namespace
 
+// The grid resolves a layer once it has diffused over about 20 length / modes^2. A flow's
+// rate_to_resolve is viscosity (pi / length)^2.
+bool has_young_wall_layers(const solvers::Model& model, Instant now, double start_time) {
+  constexpr Index kFewestSteps = 30;
+  constexpr Index kMostSteps = 1000;
+  constexpr double kAge = 3000;
+  const std::optional<solvers::ChebyshevAxis> across = model.domain.chebyshev();
+  if (!across || now.step >= kMostSteps) return false;
+  const double rate = model.timestep_rules.rate_to_resolve * std::pow(across->modes, 4);
+  return now.step < kFewestSteps || (rate > 0 && rate * (now.time - start_time) < kAge);
+}
+
 ResolutionAuditor::ResolutionAuditor(const solvers::Model& model, double epsilon,
                                      const FormulaFindings& formulas, AuditRecord& record)
     : model_(model),
@@ -81,7 +93,9 @@ std::vector<std::string> ResolutionAuditor::after_step(Instant now, const solver
     FieldRecord& record = record_.fields[field];
     const Observation seen = observe(field, now, means);
     const Observation before = std::exchange(last_[field], seen);
-    if (!seen.too_rough || record.under_resolved_at) continue;
+    if (!seen.too_rough || record.under_resolved_at ||
+        has_young_wall_layers(model_, now, record_.start_time))
+      continue;
     const bool has_filled = before.has_signal && before.share <= audit.largest_share;
     const bool persists = now.step >= kStepsOfStartUp && seen.share >= before.share;
     if (!has_filled && !persists && !audit.kmax_eta) continue;

@@ -10,6 +10,10 @@
 
 namespace whorl::app {
 
+/// A wall that starts suddenly, or is hotter than the fluid, has a layer that is at first thinner
+/// than any grid. On a Chebyshev axis the first steps follow that layer, and are not judged.
+bool has_young_wall_layers(const solvers::Model& model, Instant now, double start_time);
+
 /// No function is collective, but the results are the same on all ranks. They are kept in `record`.
 class ResolutionAuditor {
  public:

@@ -84,8 +84,7 @@ void add_contents(Json& report, const io::Path& path, const fft::Communicator& w
                    {"length", contents.length},
                    {"origin", contents.origin}});
     for (std::size_t axis = 0; axis < contents.points.size(); ++axis)
-      report["basis"].push_back(contents.bases.at(axis) == fft::Basis::fourier ? "fourier"
-                                                                               : "sine_cosine");
+      report["basis"].push_back(fft::name_of(contents.bases.at(axis)));
   }
   if (contents.is_from_a_later_version())
     throw fft::CollectiveError("it was written by a later version of whorl");

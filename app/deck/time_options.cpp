@@ -42,7 +42,8 @@ double default_cfl(const solvers::Model& model) {
   if (!model.time_scheme.accuracy || model.time_scheme.name == "rk3" ||
       model.time_scheme.is_implicit())
     return 0.8;
-  return model.equations.constraints.empty() ? 1.2 : 1.9;
+  if (model.domain.grid.has_chebyshev()) return 1.6;
+  return model.equations.is_solenoidal() ? 1.9 : 1.2;
 }
 
 // If neither error control nor a CFL condition limits the step, it only sets how often statistics
@@ -71,10 +72,12 @@ options::OptionTable time_options() {
                "step is shortened, to land on time.end."},
       {.key = "time.cfl",
        .bounds = kPositive,
-       .help = "The largest CFL number that a step may have, where CFL = dt max(sum over the axes "
-               "of |u_i| / dx_i), and waves add their own speeds and frequencies. The default is "
-               "0.4 for the scheme rk2, and 0.8 for rk3, for implicit, and with time.accuracy: "
-               "false. Otherwise it is 1.9 for an incompressible flow and 1.2 for other models."},
+       .help =
+           "The largest CFL number that a step may have, where CFL = dt max(sum over the axes "
+           "of |u_i| / dx_i), and waves add their own speeds and frequencies. The default is "
+           "0.4 for the scheme rk2, and 0.8 for rk3, for implicit, and with time.accuracy: "
+           "false. Otherwise it is 1.6 for ark3, 1.9 for any other incompressible flow, and 1.2 "
+           "for other models."},
       {.key = "time.max_dt",
        .bounds = kPositive,
        .help = "The longest time step that Whorl may choose, in simulated time. By default there "

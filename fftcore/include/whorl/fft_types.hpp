@@ -34,6 +34,7 @@ enum class Truncation {
 enum class Basis {
   fourier,      ///< the axis is periodic
   sine_cosine,  ///< the axis ends at two walls, half a cell beyond its first and last points
+  chebyshev,    ///< the same, with the points crowded so that cosines are Chebyshev polynomials
 };
 
 /// Which code computes the 1D transforms.

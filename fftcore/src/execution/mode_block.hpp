@@ -5,6 +5,7 @@
 // GPU. A body that is a template on that type, and uses only `in()` and `index()`, runs on both.
 #pragma once
 
+#include <algorithm>
 #include <array>
 
 #include "fftcore/src/api/pipeline.hpp"
@@ -104,7 +105,8 @@ struct BlockRows {
 /// numbers along the column axis have the same sign.
 template <Real T>
 struct ModeBlock {
-  /// The limit on the CPU, where all the work on a block then fits the level 1 cache.
+  /// The limit on the CPU, where all the work on a block then fits the level 1 cache. With a
+  /// Chebyshev axis there is no limit, and a block is a whole column.
   static constexpr Index kMaxPacks = 16;
   /// The CPU has this many tables. Table 0 is the caller's, and is the only one on a GPU. The
   /// others belong to Exponentials (1) and for_each_component() (2 to 4).
@@ -115,6 +117,22 @@ struct ModeBlock {
   /// The fields of a store in this block.
   ColumnView<T> view(const ModeStore<T>& store) const {
     return store.column(column).from_mode(first);
+  }
+
+  /// On the CPU, calls `visit(part, offset)` for consecutive parts of at most kMaxPacks packs.
+  template <class Visit>
+  void for_each_part(const Visit& visit) const {
+    if (packs <= kMaxPacks) return visit(*this, Index{0});
+    for (Index offset = 0; offset < packs; offset += kMaxPacks) {
+      ModeBlock part = *this;
+      part.first += offset;
+      part.packs = std::min(kMaxPacks, packs - offset);
+      part.cpu.mode[1] += offset * cpu.y_step;
+      part.cpu.mode[2] += offset * cpu.z_step;
+      part.cpu.ky += offset * cpu.y_step;
+      part.cpu.kz += offset * cpu.z_step;
+      visit(part, offset);
+    }
   }
 
   /// The same block as the loops over a field of this parity must see it. The wavenumbers differ

@@ -53,6 +53,15 @@ void PhaseFactors<T>::combine(const ModeBlock<T>& block, int fields, T sign, Wei
         block, ShiftKernel<T>{double{sign} * angle_, fields, shifted.weight, unshifted.weight,
                               shifted.modes, unshifted.modes, out});
   }
+  if (block.packs > ModeBlock<T>::kMaxPacks) {
+    return block.for_each_part([&](const ModeBlock<T>& part, Index offset) {
+      Weighted<T> first = shifted;
+      Weighted<T> second = unshifted;
+      first.modes = first.modes.from_mode(offset);
+      second.modes = second.modes.from_mode(offset);
+      combine(part, fields, sign, first, second, out.from_mode(offset));
+    });
+  }
   const BlockPacks<T>& cpu = block.cpu;
   const auto phase = [&](int axis, Index i) {
     return Complex<T>{cos_[axis][cpu.mode[axis] + i], sin_[axis][cpu.mode[axis] + i]};

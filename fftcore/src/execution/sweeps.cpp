@@ -37,10 +37,12 @@ Sweeps<T>::Sweeps(Pipeline<T>& pipeline, const Plan& plan, const Communicator& c
       wavenumbers_(wavenumbers),
       threads_(plan.execution().threads),
       point_box_(plan.decomposition().point_box(communicator.rank())),
-      device_(pipeline.device()) {
+      device_(pipeline.device()),
+      block_packs_(plan.grid().has_chebyshev() ? plan.grid().modes(plan.grid().dimensions() - 1)
+                                               : ModeBlock<T>::kMaxPacks) {
   communicator.together([&] {
     for (int thread = 0; thread < threads_; ++thread)
-      scratch_.emplace_back(scratch_fields * ModeBlock<T>::kMaxPacks);
+      scratch_.emplace_back(scratch_fields * block_packs_);
     if (!device_) return;
     const Index packs = longest_block(plan.grid()) * layout().tile_width / kLanes<T>;
     device_memory_ = gpu::Memory(device_scratch_fields(scratch_fields) * packs * kPackBytes);
@@ -62,7 +64,8 @@ std::unique_ptr<ModeStore<T>> Sweeps<T>::allocate(int fields) {
 
 template <Real T>
 std::unique_ptr<ModeStore<T>> Sweeps<T>::allocate(std::span<const Parity> parities) {
-  if (device_ || !grid().has_real_modes()) return allocate(static_cast<int>(parities.size()));
+  if (device_ || !grid().has_real_modes() || grid().is_chebyshev_line())
+    return allocate(static_cast<int>(parities.size()));
   std::unique_ptr<ModeStore<T>> store;
   communicator_.together([&] {
     store = std::make_unique<RealModeArray<T>>(pipeline_.decomposition(), communicator_.rank(),
@@ -74,6 +77,7 @@ std::unique_ptr<ModeStore<T>> Sweeps<T>::allocate(std::span<const Parity> pariti
 template <Real T>
 void Sweeps<T>::sweep_host_columns(FieldCounts field_counts, const ColumnFunction<T>& function,
                                    const SweepArrays<T>& arrays) {
+  if (grid().is_chebyshev_line()) return sweep_line(field_counts, function);
   std::vector<const RealModeArray<T>*> halved;
   for (const ModeStore<T>* store : arrays.stores) {
     if (const auto* real = dynamic_cast<const RealModeArray<T>*>(store)) halved.push_back(real);
@@ -85,6 +89,41 @@ void Sweeps<T>::sweep_host_columns(FieldCounts field_counts, const ColumnFunctio
     for (const RealModeArray<T>* store : halved) store->close(tile.column, arrays.changes);
   };
   pipeline_.sweep_columns(field_counts, with_open_columns, arrays.stores);
+}
+
+template <Real T>
+void Sweeps<T>::sweep_line(FieldCounts field_counts, const ColumnFunction<T>& function) {
+  const Index modes = grid().modes(0);
+  std::vector<Pack<T>> packs((field_counts.to_modes + field_counts.to_points) * modes);
+  const ColumnView<T> arriving{packs.data(), modes};
+  const ColumnView<T> leaving = arriving.from_field(field_counts.to_modes);
+  // Calls visit(field, lane, mode) for the modes in one of the pipeline's columns.
+  const auto for_each_lane = [&](const ColumnTile<T>& tile, int fields, const auto& visit) {
+    const Range xs = pipeline_.decomposition().column_box(communicator_.rank(), tile.column)[0];
+    for (int f = 0; f < fields; ++f) {
+      for (Index x = xs.begin; x < xs.end; ++x) visit(f, x - xs.begin, x);
+    }
+  };
+  FieldCounts counts = field_counts;
+  counts.to_points = 0;
+  if (counts.to_modes > 0) {
+    pipeline_.sweep_columns(counts, [&](const ColumnTile<T>& tile) {
+      for_each_lane(tile, counts.to_modes, [&](int f, Index lane, Index x) {
+        arriving.field(f)[x].re[0] = tile.arriving.field(f)->re[lane];
+      });
+    });
+  }
+  if (pipeline_.decomposition().columns(communicator_.rank()) > 0)
+    function({0, 0, arriving, leaving});
+  counts = field_counts;
+  counts.to_modes = 0;
+  if (counts.to_points == 0) return;
+  pipeline_.sweep_columns(counts, [&](const ColumnTile<T>& tile) {
+    for (int f = 0; f < counts.to_points; ++f) *tile.leaving.field(f) = {};
+    for_each_lane(tile, counts.to_points, [&](int f, Index lane, Index x) {
+      tile.leaving.field(f)->re[lane] = leaving.field(f)[x].re[0];
+    });
+  });
 }
 
 template <Real T>

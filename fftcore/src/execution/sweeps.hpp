@@ -61,7 +61,8 @@ class Sweeps {
   /// still there as long as this has the value that it had just after they were sent.
   Index generation() const { return generation_; }
 
-  /// Calls `function(ColumnGroup)` as Pipeline::sweep_columns() would.
+  /// Calls `function(ColumnGroup)` as Pipeline::sweep_columns() would. A Chebyshev line belongs to
+  /// one rank, and is handed out as a single column with its modes in lane 0.
   template <class Function>
   void sweep_columns(FieldCounts field_counts, const Function& function,
                      const SweepArrays<T>& arrays) {
@@ -88,8 +89,7 @@ class Sweeps {
 
   /// The scratch fields of the block that a thread has. They hold whatever was last written.
   ColumnView<T> scratch(int thread) const {
-    return device_ ? device_scratch_
-                   : ColumnView<T>{scratch_[thread].data(), ModeBlock<T>::kMaxPacks};
+    return device_ ? device_scratch_ : ColumnView<T>{scratch_[thread].data(), block_packs_};
   }
   /// The same, with the first `fields` fields set to zero.
   ColumnView<T> cleared_scratch(int thread, int fields) const {
@@ -139,6 +139,7 @@ class Sweeps {
   }
   void sweep_host_columns(FieldCounts field_counts, const ColumnFunction<T>& function,
                           const SweepArrays<T>& arrays);
+  void sweep_line(FieldCounts field_counts, const ColumnFunction<T>& function);
   void for_each_device_block(const ColumnGroup<T>& group,
                              const std::function<void(const PipelineBlock<T>&)>& visit) const;
   void copy_device_tile(gpu::PlaneTile<T> tile, Values<const T> values, int fields, const Box& box,
@@ -152,6 +153,7 @@ class Sweeps {
   gpu::DevicePipeline<T>* device_;  ///< null while the host is the execution space
   Index generation_ = 0;
 
+  Index block_packs_;               ///< the most that a block on the CPU has
   std::vector<Buffer<T>> scratch_;  ///< by thread
   gpu::Memory device_memory_;
   ColumnView<T> device_scratch_;

@@ -70,6 +70,11 @@ class Wavenumbers {
   void for_each_retained(const ModeBlock<T>& block, const Visit& visit) const {
     const Grid& grid = decomposition_.grid();
     const std::array<Index, 3>& first = block.cpu.mode;
+    if (grid.is_chebyshev_line()) {
+      for (Index pack = 0; pack < block.packs; ++pack)
+        visit(std::array<Index, 3>{block.first + pack, 0, 0}, PackLane<T>{pack, 0});
+      return;
+    }
     for (Index pack = 0; pack < block.packs; ++pack) {
       const Index y = grid.mode_number(1, first[1] + pack * block.cpu.y_step);
       const Index z = grid.mode_number(2, first[2] + pack * block.cpu.z_step);
@@ -87,6 +92,7 @@ class Wavenumbers {
   /// Cuts a column into blocks, and calls `visit(block)` for each.
   template <class Visit>
   void split_column(Index column, int thread, ExecutionSpace space, const Visit& visit) const {
+    if (decomposition_.grid().has_chebyshev()) return visit(whole_column(column, thread, space));
     const Box box = decomposition_.column_box(rank_, column);
     const Index y_step = decomposition_.grid().column_axis() == 1 ? 1 : 0;
     const Index z_step = 1 - y_step;
@@ -106,6 +112,25 @@ class Wavenumbers {
   }
 
  private:
+  /// A Chebyshev line is laid out along the column, and so its wavenumbers come as those of y.
+  ModeBlock<T> whole_column(Index column, int thread, ExecutionSpace space) const {
+    static constexpr std::array<T, kLanes<T>> kZeros{};
+    const Grid& grid = decomposition_.grid();
+    const Box box = decomposition_.column_box(rank_, column);
+    const Index packs = grid.modes(grid.dimensions() - 1);
+    thread_local std::vector<T> tables;
+    tables.resize(std::max<Index>(std::ssize(tables), ModeBlock<T>::kTables * packs * kLanes<T>));
+    const Index y_step = grid.dimensions() < 3 ? 1 : 0;
+    const bool is_line = grid.is_chebyshev_line();
+    const BlockPacks<T> cpu{{box[0].begin, box[1].begin, 0},
+                            is_line ? kZeros.data() : &k_[0][box[0].begin],
+                            is_line ? k_[0].data() : &k_[1][box[1].begin],
+                            k_[2].data(),
+                            y_step,
+                            1 - y_step};
+    return {column, 0, packs, thread, space, tables.data(), nullptr, cpu};
+  }
+
   double wavenumber(int axis, Index mode_number, double shift = 0) const {
     return lowest_k_[axis] * (static_cast<double>(mode_number) + shift);
   }

@@ -39,6 +39,10 @@ Grid::Grid(std::span<const Index> points, Cutoff cutoff, Numbers numbers, const 
                          ? period(axis) / 2
                          : (period(axis) - 1) / divisor_of(cutoff);
     highest_[axis] = reach(axis, {});
+    if (bases[axis] != Basis::chebyshev) continue;
+    highest_[axis] = std::min(highest_[axis], points[axis] - 1);
+    if (axis + 1 < dimensions_ || std::count(bases.begin(), bases.begin() + axis, Basis{}) < axis)
+      throw std::invalid_argument("a Chebyshev axis must be the last, and the others periodic");
   }
   if (has_walls() && (!is_real() || is_spherical()))
     throw std::invalid_argument("sine and cosine axes need real values and no spherical cutoff");
@@ -113,6 +117,7 @@ Partition Decomposition::plane_partition() const {
 }
 
 Partition Decomposition::column_partition() const {
+  if (grid_.is_chebyshev_line()) return {{0, blocks()}, ranks_[0], blocks()};
   if (pairs_y_modes()) return {{0, 2 * grid_.modes(1)}, ranks_[0], 2};
   return {{0, grid_.dimensions() == 3 ? grid_.modes(1) : blocks()}, ranks_[0]};
 }

@@ -4,7 +4,10 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 #include <span>
+#include <string>
+#include <string_view>
 
 #include "fftcore/src/geometry/parity.hpp"
 #include "whorl/fft_types.hpp"
@@ -55,6 +58,17 @@ enum class Cutoff {
 /// The basis of x, y and z.
 using Bases = std::array<Basis, 3>;
 
+/// The words for the values of Basis in decks and files.
+inline constexpr std::array<std::string_view, 3> kBasisNames{"fourier", "sine_cosine", "chebyshev"};
+inline std::string name_of(Basis basis) {
+  return std::string(kBasisNames.at(static_cast<int>(basis)));
+}
+inline std::optional<Basis> basis_named(std::string_view name) {
+  const auto* const found = std::ranges::find(kBasisNames, name);
+  if (found == kBasisNames.end()) return std::nullopt;
+  return static_cast<Basis>(found - kBasisNames.begin());
+}
+
 /// A grid of one to three axes, and the modes that it retains.
 ///
 /// Modes are stored in the order 0, ..., K, -K, ..., -1; a Nyquist mode appears once, as +N/2. A
@@ -82,8 +96,8 @@ class Grid {
   /// Up to this length, one row stays under the 2 GiB that one MPI call can move.
   static constexpr Index kLongestAxis = Index{1} << 26U;
 
-  /// Throws std::invalid_argument unless there are one to three positive sizes, and for walls with
-  /// complex numbers or a spherical cutoff.
+  /// Throws std::invalid_argument unless there are one to three positive sizes, for walls with
+  /// complex numbers or a spherical cutoff, and for a Chebyshev axis that may not be one.
   Grid(std::span<const Index> points, Cutoff cutoff, Numbers numbers = Numbers::real,
        const Bases& bases = {});
   Grid(std::span<const Index> points, Truncation truncation, Numbers numbers = Numbers::real,
@@ -97,6 +111,11 @@ class Grid {
   const Bases& bases() const { return bases_; }
   bool has_walls(int axis) const { return bases_[axis] != Basis::fourier; }
   bool has_walls() const { return bases_ != Bases{}; }
+  /// Only the last axis may be a Chebyshev axis, and the others are then periodic. It is
+  /// transformed as a series of cosines, with the modes 0 to at most N - 1.
+  bool has_chebyshev() const { return bases_[dimensions_ - 1] == Basis::chebyshev; }
+  /// Such a line has no column axis, so its stores lay x out as a column; see exec::Sweeps.
+  bool is_chebyshev_line() const { return dimensions_ == 1 && has_chebyshev(); }
   /// The first axis without walls. It is not below dimensions() if has_real_modes().
   int half_axis() const { return !has_walls(0) ? 0 : !has_walls(1) ? 1 : !has_walls(2) ? 2 : 3; }
   /// Whether every axis has walls, so that one part of each complex mode is zero.

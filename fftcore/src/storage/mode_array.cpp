@@ -9,6 +9,7 @@ std::optional<ModePlace> find_in_packs(const Decomposition& decomposition, int r
   const Index stored_x = (mode_number[0] + grid.modes(0)) % grid.modes(0);
   const Index y = (mode_number[1] + grid.modes(1)) % grid.modes(1);
   if (!mine[0].contains(stored_x) || !mine[1].contains(y)) return std::nullopt;
+  if (grid.is_chebyshev_line()) return ModePlace{0, stored_x, 0};
   const Index x = stored_x - mine[0].begin;
   const Index block = x / decomposition.lanes();
   return ModePlace{grid.dimensions() == 3 ? block * mine[1].size() + y - mine[1].begin : block,
@@ -20,6 +21,7 @@ ModeArray<T>::ModeArray(const Decomposition& parts, int its_rank, int fields)
     : ModeStore<T>(parts, its_rank, fields), starts_{0} {
   for (Index column = 0; column < parts.columns(rank()); ++column)
     starts_.push_back(starts_.back() + parts.column_length(parts.column_box(rank(), column)));
+  if (parts.grid().is_chebyshev_line() && starts_.size() > 1) starts_ = {0, parts.grid().modes(0)};
   packs_ = Buffer<T>(fields * starts_.back());
 }
 
@@ -34,6 +36,13 @@ template <Real T>
 template <class Visit>
 void ModeArray<T>::visit(int field, const Box& box, const Visit& visit_mode) const {
   const Grid& grid = decomposition().grid();
+  if (grid.is_chebyshev_line()) {
+    for (Index x = box[0].begin; x < box[0].end && volume(box) > 0; ++x) {
+      Pack<T>& pack = column(0).field(field)[x];
+      visit_mode(pack.re[0], pack.im[0], x - box[0].begin);
+    }
+    return;
+  }
   const int axis = grid.column_axis();
   const Index blocks =
       grid.dimensions() == 3 ? divide_up(decomposition().mode_box(rank())[0].size(), kLanes<T>) : 1;

@@ -12,7 +12,8 @@ namespace whorl::fft {
 std::optional<ModePlace> find_in_packs(const Decomposition& decomposition, int rank,
                                        const std::array<Index, 3>& mode_number);
 
-/// Holds one rank's modes in host memory, as packs in the order [column][field][mode].
+/// Holds one rank's modes in host memory, as packs in the order [column][field][mode]. A Chebyshev
+/// line is one column, in lane 0.
 template <Real T>
 class ModeArray final : public ModeStore<T> {
  public:

@@ -70,17 +70,15 @@ std::string advice_on_formula(const DeckNode& node) {
 }
 
 std::string advice_on_basis(const DeckNode& node) {
-  const std::vector<std::string> words{"fourier", "sine_cosine"};
+  const std::vector<std::string> words{"fourier", "sine_cosine", "chebyshev"};
   const std::string usage =
       "give each axis fourier if it is periodic and sine_cosine if it has walls, as in [fourier, "
       "sine_cosine]";
   if (node.kind == DeckNode::Kind::scalar) {
-    if (!options::closest(node.text, words).empty() || is_any_of(node.text, {words[0], words[1]}))
+    if (!options::closest(node.text, words).empty() || std::ranges::count(words, node.text) > 0)
       return "";
-    return fmt::format("cannot be '{}'; {}{}", node.text, usage,
-                       is_any_of(node.text, {"chebyshev", "legendre"})
-                           ? ". Those walls have free slip, and 'physics.solid' holds a fluid"
-                           : "");
+    return fmt::format("cannot be '{}'; {}. For no slip, make the last axis chebyshev", node.text,
+                       usage);
   }
   if (node.kind != DeckNode::Kind::list || node.children.empty() || node.children.size() > 3)
     return "must be one word, or a list with one for each axis; " + usage;
@@ -102,7 +100,7 @@ std::string advice_on_walls(const DeckNode& node, const std::string& pattern) {
   if ((pattern != "boundaries" && pattern != "boundaries.*") || node.kind == DeckNode::Kind::map)
     return "";
   return "must be a block: name the field and then the axis, as in 'boundaries: {T: {y: [1, 0]}}'. "
-         "Only the axes whose 'grid.basis' is sine_cosine have walls";
+         "Only the axes whose 'grid.basis' is sine_cosine or chebyshev have walls";
 }
 
 }  // namespace whorl::io

@@ -23,7 +23,7 @@ inline void write_file_header(hid_t file, Index version, const GridLayout& layou
     points.push_back(layout.grid.points(axis));
     length.push_back(layout.length[axis]);
     origin.push_back(layout.origin[axis]);
-    bases.emplace_back(layout.grid.has_walls(axis) ? "sine_cosine" : "fourier");
+    bases.push_back(fft::name_of(layout.grid.bases()[axis]));
   }
   hdf5::write_attribute(file, "format_version", version);
   hdf5::write_attribute(file, "step", instant.step);
@@ -39,9 +39,10 @@ inline fft::Bases read_bases(hid_t file) {
   const std::vector<std::string> names = hdf5::texts_in_attribute(file, "basis");
   fft::Bases bases{};
   for (std::size_t axis = 0; axis < names.size(); ++axis) {
-    if (axis >= bases.size() || (names[axis] != "fourier" && names[axis] != "sine_cosine"))
+    const std::optional<fft::Basis> basis = fft::basis_named(names[axis]);
+    if (axis >= bases.size() || !basis)
       throw std::runtime_error("its attribute 'basis' does not describe a grid");
-    bases[axis] = names[axis] == "fourier" ? fft::Basis::fourier : fft::Basis::sine_cosine;
+    bases[axis] = *basis;
   }
   return bases;
 }

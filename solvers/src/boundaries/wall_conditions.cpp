@@ -5,8 +5,6 @@
 namespace whorl::solvers {
 namespace {
 
-using WallPair = std::array<WallCondition, 2>;
-
 bool gives_value(const WallCondition& wall) { return wall.kind == WallCondition::Kind::value; }
 
 /// The coefficients of 1, x and x^2 in the polynomial that meets the conditions of one axis.

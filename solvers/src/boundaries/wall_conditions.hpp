@@ -18,13 +18,17 @@ struct WallCondition {
     gradient,   ///< the derivative along the axis is `number`; zero means no flux
     value,      ///< the field is `number`
     free_slip,  ///< a vector's normal component is zero, and the others have no gradient
+    no_slip,    ///< a vector is `velocity`; only a Chebyshev axis has this
   };
 
   Kind kind = Kind::gradient;
   double number = 0;
+  std::array<double, 3> velocity{};
 
   bool operator==(const WallCondition&) const = default;
 };
+
+using WallPair = std::array<WallCondition, 2>;  ///< the lower and the upper
 
 /// The conditions as [axis][lower or upper]. Those of a periodic axis are the default ones.
 using WallConditions = std::array<std::array<WallCondition, 2>, 3>;

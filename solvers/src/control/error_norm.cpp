@@ -28,7 +28,7 @@ RelativeError ErrorNorm::evaluate(std::span<const FieldError> errors, const Mean
   RelativeError worst;
   for (std::size_t i = 0; i < errors.size(); ++i) {
     const Field& field = model_.equations.fields[i];
-    const auto& [mean, fluctuation, tail] = errors[i];
+    const auto& [mean, fluctuation, tail, perturbation] = errors[i];
     const ErrorHistory::Sizes& before = history_.sizes[i];
     if (!std::isfinite(mean.error + mean.size + fluctuation.error + fluctuation.size))
       return {HUGE_VAL, field.name};
@@ -63,6 +63,10 @@ RelativeError ErrorNorm::evaluate(std::span<const FieldError> errors, const Mean
     };
     consider(fluctuation, size, before.fluctuation);
     consider(mean, std::max(mean_size, size / 100), before.mean);
+    // With no history to compare with, a fixed step would take its passing through zero for an
+    // instability.
+    if (model_.time_scheme.accuracy)
+      consider(perturbation, perturbation.size, std::min(before.fluctuation, perturbation.size));
 
     if (model_.watches_changes()) {
       worst.largest_change =
@@ -71,8 +75,7 @@ RelativeError ErrorNorm::evaluate(std::span<const FieldError> errors, const Mean
       // Where the mean has an extremum its change vanishes, but an estimate of second order does
       // not.
       const double floor = std::max(least, size / 100);
-      const bool is_rough =
-          model_.timestep_rules.has_switches || !model_.equations.constraints.empty();
+      const bool is_rough = model_.timestep_rules.has_switches || model_.equations.is_solenoidal();
       worst.relative_to_change =
           std::max({worst.relative_to_change,
                     relative_to_change(mean, std::max(floor, order_ == 2 ? mean_size / 1000 : 0)),
@@ -101,7 +104,7 @@ void ErrorNorm::accept(std::span<const FieldError> errors, const RelativeError& 
   history_.unstable_steps = error.unstable_field.empty() ? 0 : history_.unstable_steps + 1;
   last_unstable_field_ = error.unstable_field;
   for (std::size_t i = 0; i < errors.size(); ++i) {
-    const auto& [mean, fluctuation, tail] = errors[i];
+    const auto& [mean, fluctuation, tail, perturbation] = errors[i];
     history_.sizes[i] = {mean.size, fluctuation.size, tail.size,
                          history_.unstable_steps > 1 ? history_.sizes[i].before_instability
                                                      : mean.size + fluctuation.size};

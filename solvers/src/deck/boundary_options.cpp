@@ -21,17 +21,37 @@ std::string wall_key(const options::Settings& settings, const std::string& axis_
 }
 
 [[noreturn]] void refuse_no_slip(const options::Settings& settings, const std::string& key) {
-  settings.fail(key,
-                fmt::format("'{}' asks for no slip, but sines and cosines allow only free_slip; "
-                            "to hold the fluid, line the wall with 'physics.solid'",
-                            key));
+  settings.fail(
+      key, fmt::format("'{}' asks for no slip, but sines and cosines allow only free_slip; "
+                       "to hold the fluid, make the last axis chebyshev, or line the wall with "
+                       "'physics.solid'",
+                       key));
+}
+
+WallCondition read_no_slip(const options::Settings& settings, const std::string& key) {
+  const std::vector<std::string> bases = settings.list<std::string>("grid.basis");
+  if (bases.back() != "chebyshev") refuse_no_slip(settings, key);
+  WallCondition wall{WallKind::no_slip};
+  const std::string moving = key + ".velocity";
+  if (!settings.has(moving)) return wall;
+  if (settings.has(key + ".gradient"))
+    settings.fail(key, fmt::format("'{}' has both a velocity and a gradient; remove one", key));
+  const std::vector<double> given = settings.list<double>(moving);
+  std::ranges::copy(given, wall.velocity.begin());
+  if (std::any_of(wall.velocity.begin() + std::ssize(bases) - 1, wall.velocity.end(),
+                  [](double across) { return across != 0; })) {
+    settings.fail(moving, fmt::format("'{}' must be zero along {}, since nothing flows through a "
+                                      "wall",
+                                      moving, "xyz"[bases.size() - 1]));
+  }
+  return wall;
 }
 
 WallCondition read_wall(const options::Settings& settings, const std::string& key) {
   const options::Value& value = settings.find(key)->values.front();
   if (const double* number = std::get_if<double>(&value)) return {WallKind::value, *number};
   if (value == options::Value(std::string("no_slip")) || settings.has(key + ".velocity"))
-    refuse_no_slip(settings, key);
+    return read_no_slip(settings, key);
   if (const std::string* word = std::get_if<std::string>(&value))
     return {*word == "no_flux" ? WallKind::gradient : WallKind::free_slip};
   if (!settings.has(key + ".gradient"))
@@ -72,7 +92,7 @@ int read_walled_axis(const options::Settings& settings, const std::string& key,
 void check_wall(const options::Settings& settings, const std::string& key, const Field& field,
                 WallCondition wall, bool is_solenoidal) {
   if (!field.is_vector) {
-    if (wall.kind != WallKind::free_slip) return;
+    if (wall.kind != WallKind::free_slip && wall.kind != WallKind::no_slip) return;
     settings.fail(key, fmt::format("'{}' is a condition for a vector; give a scalar a value, "
                                    "no_flux or {{gradient: g}}",
                                    key));
@@ -81,7 +101,10 @@ void check_wall(const options::Settings& settings, const std::string& key, const
       settings.find(key)->values.front() == options::Value(std::string("conducting")))
     settings.fail(key,
                   fmt::format("'{}' must be free_slip; conducting is for a magnetic field", key));
-  if (wall.kind == WallKind::free_slip) return;
+  if (wall.kind == WallKind::free_slip || wall.kind == WallKind::no_slip) return;
+  if (settings.list<std::string>("grid.basis").back() == "chebyshev") {
+    settings.fail(key, fmt::format("'{}' must be no_slip, free_slip or {{velocity: [...]}}", key));
+  }
   if (is_solenoidal && wall.kind == WallKind::value && field.name == "velocity")
     refuse_no_slip(settings, key);
   if (is_solenoidal) {
@@ -95,13 +118,14 @@ void check_wall(const options::Settings& settings, const std::string& key, const
 
 void resolve_field(options::Settings& settings, const std::string& name, const Field& field,
                    const Model& model) {
-  const bool is_solenoidal = std::ranges::any_of(
-      model.equations.constraints, [&](const auto& on) { return on.field.first == field.first; });
+  const bool is_solenoidal = model.equations.is_solenoidal(field.name);
   for (int axis = 0; axis < 3; ++axis) {
     if (!model.domain.grid.has_walls(axis)) continue;
     const std::string key = boundary_key(name, axis);
     if (!settings.has(key)) {
-      const std::string of_a_vector = field.name == "magnetic" ? "conducting" : "free_slip";
+      const std::string of_a_vector = field.name == "magnetic"            ? "conducting"
+                                      : model.domain.grid.has_chebyshev() ? "no_slip"
+                                                                          : "free_slip";
       settings.set({"boundaries", {true}});
       settings.set({"boundaries." + name, {true}});
       const WallCondition usual = field.walls[axis][0];
@@ -131,6 +155,25 @@ void resolve_field(options::Settings& settings, const std::string& name, const F
   }
 }
 
+void check_chebyshev_grid(const options::Settings& settings,
+                          const std::vector<std::string>& names) {
+  constexpr Index kFewestPoints = 8;
+  constexpr Index kMostPoints = 4096;
+  std::vector<std::string> allowed(names.size(), "fourier");
+  allowed.back() = "chebyshev";
+  if (names != allowed) {
+    settings.fail("grid.basis", fmt::format("only the last axis can be chebyshev, and the others "
+                                            "must then be periodic; write 'grid.basis: [{}]'",
+                                            fmt::join(allowed, ", ")));
+  }
+  const Index points = settings.list<Index>("grid.points").back();
+  if (points < kFewestPoints || points > kMostPoints) {
+    settings.fail("grid.points", fmt::format("a chebyshev axis takes from {} to {} points, and "
+                                             "'grid.points' gives it {}",
+                                             kFewestPoints, kMostPoints, points));
+  }
+}
+
 }  // namespace
 
 options::OptionTable boundary_options() {
@@ -138,9 +181,10 @@ options::OptionTable boundary_options() {
   return {
       {.key = "boundaries",
        .type = Type::block,
-       .help = "The conditions at the walls of the axes whose grid.basis is sine_cosine, with one "
-               "key for each field. By default a scalar has no flux, a velocity slips freely, and "
-               "the walls conduct a magnetic field's currents perfectly."},
+       .help = "The conditions at the walls of the axes whose grid.basis is sine_cosine or "
+               "chebyshev, with one key for each field. By default a scalar has no flux, a "
+               "velocity has free_slip under sine_cosine and no_slip under chebyshev, and the "
+               "walls conduct a magnetic field's currents perfectly."},
       {.key = "boundaries.*",
        .type = Type::block,
        .help = "The conditions on the field of this name, with the key x, y or z for each axis."},
@@ -149,14 +193,15 @@ options::OptionTable boundary_options() {
        .words = {"no_flux", "free_slip", "conducting", "no_slip"},
        .help = "The condition at both walls of this axis, or a list of those at the lower and the "
                "upper wall. A scalar takes its value there, no_flux, or a block with 'gradient'. A "
-               "velocity takes free_slip, and a magnetic field conducting. no_slip is refused, "
-               "since sines and cosines cannot represent it."},
+               "velocity takes free_slip, or on a chebyshev axis also no_slip or a block with "
+               "'velocity'. A magnetic field takes conducting."},
       {.key = "boundaries.*.*.gradient",
        .help = "The derivative of a scalar at this wall, in the direction in which the coordinate "
                "rises. It is not along the outward normal."},
       {.key = "boundaries.*.*.velocity",
        .list = {2, 3},
-       .help = "The velocity of a wall without slip. It is refused on a sine_cosine axis."},
+       .help = "The velocity of a wall without slip, on a chebyshev axis. The wall moves within "
+               "its own plane."},
   };
 }
 
@@ -173,8 +218,14 @@ fft::Bases read_bases(options::Settings& settings) {
   settings.set({key, {names.begin(), names.end()}, true});
   fft::Bases bases{};
   for (std::size_t axis = 0; axis < dimensions; ++axis)
-    bases.at(axis) = names[axis] == "fourier" ? fft::Basis::fourier : fft::Basis::sine_cosine;
+    bases.at(axis) = fft::basis_named(names[axis]).value();
+  if (std::ranges::count(bases, fft::Basis::chebyshev) > 0) check_chebyshev_grid(settings, names);
   return bases;
+}
+
+void refuse_with_chebyshev(const options::Settings& settings, const std::string& key,
+                           const std::string& remedy) {
+  settings.fail(key, fmt::format("this '{}' does not work with a chebyshev axis; {}", key, remedy));
 }
 
 void read_boundaries(const options::Settings& settings, Model& model) {

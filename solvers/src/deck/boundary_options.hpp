@@ -37,4 +37,8 @@ void require_along_walls(const options::Settings& settings, const std::string& k
 void require_condition(const options::Settings& settings, const Field& field, WallCondition wanted,
                        const std::string& reason, const Domain& domain);
 
+/// Throws DeckError for a key that a grid with a Chebyshev axis cannot have, or not with its value.
+[[noreturn]] void refuse_with_chebyshev(const options::Settings& settings, const std::string& key,
+                                        const std::string& remedy);
+
 }  // namespace whorl::solvers

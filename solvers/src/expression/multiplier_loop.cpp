@@ -98,7 +98,10 @@ ModeLoop multiplier_loop(const std::vector<MultiplierPart>& parts) {
   const bool needs_wavenumbers = std::any_of(parts.begin(), parts.end(), reads_tables);
   return ModeLoop([=]<class T>(const ModeBlock<T>& block, ColumnView<T> in, ColumnView<T> out) {
     if (!block.space.prefers_fused_kernels())
-      return apply_parts_on_host<T>(parts, needs_wavenumbers, block, {in, out});
+      return block.for_each_part([&](const ModeBlock<T>& some, Index offset) {
+        apply_parts_on_host<T>(parts, needs_wavenumbers, some,
+                               {in.from_mode(offset), out.from_mode(offset)});
+      });
     for (const MultiplierPart& part : parts)
       exec::for_each_mode_fused(block, ApplyPartAtMode<T>{part, in, out});
   });

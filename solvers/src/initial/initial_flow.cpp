@@ -53,7 +53,7 @@ template <Real T>
 void impose_held_mean(Workspace<T>& workspace) {
   const std::optional<Vector<double>>& mean = workspace.model.equations.held_mean;
   const std::optional<fft::ModePlace> at = workspace.state->find({});
-  if (!mean || !at) return;
+  if (!mean || !at || workspace.model.domain.grid.has_chebyshev()) return;  // its constraint does
   const Field& velocity = workspace.model.equations.fields.front();
   const Modes<T> modes = PackLane<T>{at->pack, at->lane}.in(workspace.state->column(at->column));
   for (int c = 0; c < velocity.components; ++c)

@@ -1,6 +1,7 @@
 #include "solvers/src/initial/initial_options.hpp"
 
 #include "options/src/deck_error.hpp"
+#include "solvers/src/deck/boundary_options.hpp"
 #include "solvers/src/deck/file_options.hpp"
 #include "solvers/src/deck/names.hpp"
 #include "solvers/src/deck/vectors.hpp"
@@ -95,6 +96,8 @@ InitialField read_block(DeckBlock block, const Field& field, Model& model) {
     kind = block.get<std::string>("kind", "");
     if (kind == "random") {
       initial.random = read_random_field(block, field, model);
+    } else if (model.domain.grid.has_chebyshev()) {
+      refuse_with_chebyshev(block.settings(), block.key("kind"), "give a formula, or random");
     } else {
       initial.prescribed = read_named_field(block, kind, field, model.domain);
     }
@@ -147,6 +150,8 @@ void start_at_zero(const options::Settings& settings, const Field& field, Model&
 
 InitialField read_vorticity(options::Settings& settings, const Field& flow, Model& model) {
   const std::string key = "initial.vorticity";
+  if (model.domain.grid.has_chebyshev())
+    refuse_with_chebyshev(settings, key, "give 'initial.velocity' instead");
   Field vorticity{"vorticity", flow.components == 3 ? 3 : 1, flow.first};
   for (int c = 0; c < 3; ++c) {
     // Component c of the curl has the derivative of the next but one along the next axis.

@@ -7,11 +7,14 @@
 #include <utility>
 
 #include "options/src/expression/formula.hpp"
+#include "solvers/src/chebyshev/column_loops.hpp"
 #include "solvers/src/initial/initial_flow.hpp"
+#include "solvers/src/loops/mode_loops.hpp"
 #include "solvers/src/model/counter_rng.hpp"
 #include "solvers/src/model/errors.hpp"
 #include "solvers/src/model/lattice.hpp"
 #include "solvers/src/model/position_in_box.hpp"
+#include "solvers/src/runtime/spectral_averager.hpp"
 #include "solvers/src/runtime/terms.hpp"
 
 namespace whorl::solvers {
@@ -88,7 +91,8 @@ double add_prescribed_field(Workspace<T>& workspace, const std::string& key, con
 }
 
 template <Real T>
-void add_random(Workspace<T>& workspace, const Field& field, const RandomField& random) {
+void draw_random(Workspace<T>& workspace, const Field& field, const RandomField& random,
+                 const fft::ModeStore<T>& store) {
   const Domain& domain = workspace.model.domain;
   const CounterRng rng(workspace.model.seed, random.stream);
   const Field drawn = random.is_solenoidal ? field : field.component(0);
@@ -108,10 +112,57 @@ void add_random(Workspace<T>& workspace, const Field& field, const RandomField& 
         value[c] = rng.gaussian(domain, field.component(c), number, c)[0];
       const double weight = modes_behind(domain.grid, number) / domain.grid.multiplicity(number[0]);
       if (mean_square(value) == 0) return;
-      add_value(at.in(tile.state), field,
+      add_value(at.in(block_view(store, tile.block)), field,
                 std::sqrt(weight * random.shells[shell] / counts[shell] / mean_square(value)),
                 value);
     });
+  });
+}
+
+/// Calls `visit(equations, group, values)` for the Chebyshev series of a field, which `store` holds
+/// from `first` on.
+template <Real T, class Visit>
+void change_series(Workspace<T>& workspace, const Field& field, const fft::ModeStore<T>& store,
+                   int first, const Visit& visit) {
+  const Equations& equations = workspace.model.equations;
+  const ChebyshevAxis across = workspace.model.domain.chebyshev().value();
+  const auto number = std::ranges::find(equations.fields, field.name, &Field::name);
+  workspace.sweep({}, [&](const BlockFields<T>& tile) {
+    for_each_lane_group(across, tile.block, [&](const LaneGroup& group) {
+      const GroupView<T> values(block_view(store, tile.block).from_field(first), field.components,
+                                across.modes, group);
+      visit(*equations.columns[number - equations.fields.begin()], group, values.rows());
+      values.write_back();
+    });
+  });
+}
+
+// On a Chebyshev axis the field is drawn as a series of cosines, is tapered so as to meet the
+// conditions, and is then scaled back to its mean square.
+template <Real T>
+void add_random(Workspace<T>& workspace, const Field& field, RandomField random) {
+  const std::optional<ChebyshevAxis> across = workspace.model.domain.chebyshev();
+  if (!across) return draw_random(workspace, field, random, *workspace.state);
+  const ModeStorePtr<T> drawn = workspace.allocate(field.components);
+  const Field alone{field.name, field.components, 0};
+  random.is_solenoidal = false;
+  draw_random(workspace, alone, random, *drawn);
+  change_series(workspace, field, *drawn, 0,
+                [](const ColumnEquations& equations, const LaneGroup& group, Rows values) {
+                  equations.taper(group, values);
+                });
+  SpectralAverager<T> averager(workspace,
+                               {{alone, {MeanId{}}, mean_square_loop(*across, field.components)}});
+  workspace.sweep_columns({}, [&](const ColumnGroup<T>& column) {
+    averager.add_column(column,
+                        [&](const BlockFields<T>& tile) { return block_view(*drawn, tile.block); });
+  });
+  const double wanted = std::accumulate(random.shells.begin(), random.shells.end(), 0.0);
+  const double factor = std::sqrt(ratio_or_zero(wanted, averager.take_sums().front()));
+  workspace.sweep({}, [&](const BlockFields<T>& tile) {
+    const ColumnView<T> state = tile.state.from_field(field.first);
+    combine<T>(tile.block, field.components, state, {1, state},
+               {factor, block_view(*drawn, tile.block)});
   });
 }
 
@@ -182,6 +233,13 @@ InitialReport add_initial_fields(Workspace<T>& workspace) {
     if (curl_of) given[field.name] = std::exchange(given.at(curl_of->name), 0);
     const bool formulas_alone =
         !prescribed.formulas.empty() && given.at(field.name) == 0 && !random && !noise;
+    if (workspace.model.domain.grid.has_chebyshev() && prescribed.empty() &&
+        given.at(field.name) == 0 && (random || noise)) {
+      change_series(workspace, field, *workspace.state, field.first,
+                    [](const ColumnEquations& equations, const LaneGroup& group, Rows values) {
+                      equations.add_profile(group, values);
+                    });
+    }
     Interval range;
     given.at(field.name) += add_prescribed_field(workspace, key, field, prescribed, range);
     if (formulas_alone) report.ranges[field.name] = range;

@@ -106,7 +106,8 @@ RandomField read_random_field(DeckBlock& block, const Field& field, Model& model
       block.fail(source,
                  fmt::format("is {} at k = {:g}", shells[n] < 0 ? "negative" : "not finite", k));
   }
-  if (domain.grid.has_walls()) clear_empty_shells(shells, field, domain);
+  if (domain.grid.has_walls() && !domain.grid.has_chebyshev())
+    clear_empty_shells(shells, field, domain);
   const double whole = sum_from(shells, 0);
   const double beyond = sum_from(shells, std::round(domain.kmax() / width) + 1);
   if (scaled && whole > 0) {
@@ -141,8 +142,9 @@ RandomField read_noise(DeckBlock noise, const Field& field, const Domain& domain
   };
   // If the band reaches beyond the grid, the whole root mean square goes into the shells that the
   // grid has.
-  std::vector<double> shells = modes_in_shells(
-      domain, field, shell_at(std::min(band.highest, std::max(domain.kmax(), band.lowest))) + 1);
+  std::vector<double> shells =
+      modes_in_shells(domain, domain.grid.has_chebyshev() ? field.component(0) : field,
+                      shell_at(std::min(band.highest, std::max(domain.kmax(), band.lowest))) + 1);
   std::fill_n(shells.begin(), std::max<std::size_t>(1, shell_at(band.lowest)), 0.0);
   const double modes = std::reduce(shells.begin(), shells.end());
   for (double& shell : shells) shell = rms * rms * ratio_or_zero(shell, modes);

@@ -25,8 +25,24 @@ double one_over_largest(Vector<double> values) {
 
 }  // namespace
 
+std::optional<ChebyshevAxis> Domain::chebyshev() const {
+  if (!grid.has_chebyshev()) return std::nullopt;
+  const int axis = dimensions() - 1;
+  return ChebyshevAxis{axis, grid.modes(axis), length[axis]};
+}
+
+double Domain::cell_width(int axis, Index point) const {
+  if (grid.bases()[axis] != fft::Basis::chebyshev) return spacing(axis);
+  const double angle = std::numbers::pi / static_cast<double>(grid.points(axis));
+  return length[axis] * std::sin(angle / 2) * std::sin((static_cast<double>(point) + 0.5) * angle);
+}
+
 double Domain::offset(int axis, Index point) const {
   const double cells = static_cast<double>(point) + (grid.has_walls(axis) ? 0.5 : 0);
+  if (grid.bases()[axis] == fft::Basis::chebyshev) {
+    const double angle = std::numbers::pi * cells / static_cast<double>(grid.points(axis));
+    return length[axis] * std::pow(std::sin(angle / 2), 2);
+  }
   return cells * length[axis] / static_cast<double>(grid.points(axis));
 }
 
@@ -93,6 +109,10 @@ double Domain::kmax() const { return one_over_largest(inverse_cutoff()); }
 
 Vector<double> Domain::inverse_cutoff() const {
   return by_axis(*this, [&](int axis) { return 1 / wavenumber(axis, grid.highest_mode(axis)); });
+}
+
+Vector<double> Domain::inverse_cutoff_in_kernels() const {
+  return grid.is_chebyshev_line() ? Vector<double>{0, inverse_cutoff().x, 0} : inverse_cutoff();
 }
 
 Vector<double> Domain::inverse_spacing() const {

@@ -10,6 +10,7 @@
 
 #include "fftcore/src/geometry/geometry.hpp"
 #include "solvers/src/boundaries/wall_conditions.hpp"
+#include "solvers/src/chebyshev/lane_group.hpp"
 #include "solvers/src/loops/kernel.hpp"
 
 namespace whorl::solvers {
@@ -25,9 +26,13 @@ struct Domain {
   std::array<double, 3> origin{};  ///< the box's lower corner
 
   int dimensions() const { return grid.dimensions(); }
+  std::optional<ChebyshevAxis> chebyshev() const;
+  /// On a Chebyshev axis, this is the mean spacing.
   double spacing(int axis) const { return length[axis] / static_cast<double>(grid.points(axis)); }
-  /// Between walls, the points lie at the centres of their cells.
+  /// Between walls, the points lie at the centres of their cells. On a Chebyshev axis they do so in
+  /// the angle whose cosine is their place.
   double offset(int axis, Index point) const;
+  double cell_width(int axis, Index point) const;
   double coordinate(int axis, Index point) const { return origin[axis] + offset(axis, point); }
   std::array<double, 3> coordinates_at(const std::array<double, 3>& offsets) const;
   /// Returns nothing if the coordinate is outside the box by more than rounding_error().
@@ -62,6 +67,8 @@ struct Domain {
   double kmax() const;
   /// One over the highest wavenumber of each axis.
   Vector<double> inverse_cutoff() const;
+  /// The same for the wavevectors that kernels see, which differ on a Chebyshev line.
+  Vector<double> inverse_cutoff_in_kernels() const;
   /// One over the spacing that a CFL number refers to. It is the grid's own under the two-thirds
   /// rule, and finer in proportion where more modes are kept.
   Vector<double> inverse_spacing() const;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "fftcore/src/plan/plan.hpp"
+#include "solvers/src/chebyshev/column_equations.hpp"
 #include "solvers/src/model/forcing.hpp"
 #include "solvers/src/model/linear_group.hpp"
 #include "solvers/src/model/medium.hpp"
@@ -88,7 +89,14 @@ struct Equations {
   /// The nonlinear terms without the extra ones. They make the spectral transfer.
   std::vector<NonlinearTerm> own_terms() const;
 
-  bool is_linear() const { return nonlinear_terms.empty(); }
+  /// Whether each mode evolves by a linear operator alone, so that a step of any length is exact.
+  bool is_linear() const { return nonlinear_terms.empty() && columns.empty(); }
+  /// Whether a constraint removes the divergence of a field, or with no name that of any field.
+  bool is_solenoidal(const std::string& name = "") const {
+    return std::ranges::any_of(constraints, [&](const OnField<ModeLoop>& on) {
+      return (name.empty() || on.field.name == name) && (columns.empty() || on.field.is_vector);
+    });
+  }
   /// Whether anything feeds the fields, so that they might become stationary.
   bool is_driven() const { return forcing || has_source; }
   bool has_noise() const { return std::ranges::any_of(linear_groups, &LinearGroup::has_noise); }
@@ -107,7 +115,11 @@ struct Equations {
   /// It acts on the whole state, and only diagnostics use it.
   std::optional<ModeLoop> extra_linear_terms{};
   std::vector<Coupling> couplings{};
+  /// With a Chebyshev axis each field has one, which imposes its conditions at the walls too. It
+  /// then acts only on a state that comes from outside, and not on tendencies.
   std::vector<OnField<ModeLoop>> constraints{};
+  /// With a Chebyshev axis, there is one for each field, in place of the linear operators.
+  std::vector<std::shared_ptr<const ColumnEquations>> columns{};
 
   // The terms that are formed at the grid points.
   std::vector<Observable> inputs{};  ///< see Model::input()

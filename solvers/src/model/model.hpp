@@ -22,8 +22,9 @@ namespace whorl::solvers {
 /// collective.
 struct Model {
   /// Adds an evolved field of `count` components, which is also an observable of the same name.
-  /// Its conditions at the walls are those in `boundaries`. By default a vector slips freely, and a
-  /// scalar has no flux.
+  /// Its conditions at the walls are those in `boundaries`. By default a scalar has no flux,
+  /// and a vector slips freely unless the axis is a Chebyshev axis. There all fields are even, and
+  /// have no lift.
   Field add_field(const std::string& name, int count) { return add_field(name, count, count > 1); }
   Field add_field(const std::string& name, int count, bool is_vector);
 

@@ -46,6 +46,9 @@ struct FieldError {
   Part mean;
   Part fluctuation;  ///< all modes but the mean
   Part tail;         ///< the modes in the highest fifth of the retained wavenumbers
+  /// In a flow with a Chebyshev axis, the modes that vary along the walls. The mean profiles would
+  /// otherwise hide their errors.
+  Part perturbation{};
 };
 
 }  // namespace whorl::solvers

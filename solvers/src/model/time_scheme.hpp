@@ -12,6 +12,7 @@ struct TimeScheme {
   static constexpr double kDefaultAccuracy = 3e-4;
 
   bool is_implicit() const { return name == "implicit"; }
+  bool is_imex() const { return name == "ark3"; }
   /// The largest rate times dt at which a damping that is treated explicitly is stable.
   double damping_limit() const { return name == "rk2" ? 2 : name == "rk3" ? 2.5 : 2.78; }
   /// A step that keeps a margin to that limit, for advection and for a brisk decay.

@@ -169,14 +169,14 @@ Position Particles::velocity_of(std::size_t i) const {
 }
 
 ParticleTable Particles::table() const {
-  struct Row {
+  struct Entry {
     Index id;
     std::array<Position, ParticleTable::kColumns / 3> values;
   };
   const fft::Partition shares{{0, model_.count_particles()}, communicator_.size()};
   std::vector<Index> ends;
   for (int rank = 0; rank < communicator_.size(); ++rank) ends.push_back(shares[rank].end);
-  std::vector<std::vector<Row>> rows(ends.size());
+  std::vector<std::vector<Entry>> rows(ends.size());
   for (std::size_t i = 0; i < attributes_.size(); ++i) {
     rows[std::ranges::upper_bound(ends, attributes_[i].id) - ends.begin()].push_back(
         {attributes_[i].id,
@@ -184,9 +184,9 @@ ParticleTable Particles::table() const {
   }
   ParticleTable table = ParticleTable::share_of(model_, communicator_);
   Index found = 0;
-  for (const std::vector<Row>& from_rank : communicator_.all_to_all(rows)) {
+  for (const std::vector<Entry>& from_rank : communicator_.all_to_all(rows)) {
     found += std::ssize(from_rank);
-    for (const Row& row : from_rank) {
+    for (const Entry& row : from_rank) {
       for (int column = 0; column < ParticleTable::kColumns; ++column)
         table.row(row.id)[column] = row.values[column / 3][column % 3];
     }

@@ -146,6 +146,10 @@ void require_parity_kept(const ModeLoop& loop, const Field& source, const Field&
 std::vector<Parity> input_parities(std::span<const Observable> inputs, const Domain& domain) {
   std::vector<Parity> all;
   for (const Observable& input : domain.grid.has_walls() ? inputs : inputs.first(0)) {
+    if (domain.grid.has_chebyshev()) {
+      all.resize(all.size() + input.transforms);
+      continue;
+    }
     all.insert(all.end(), input.parities.begin(), input.parities.end());
     if (!input.parities.empty()) continue;
     std::vector<std::optional<Parity>> found(input.transforms);
@@ -159,6 +163,7 @@ std::vector<Parity> input_parities(std::span<const Observable> inputs, const Dom
 }
 
 std::vector<Parity> product_parities(std::span<const NonlinearTerm> terms, const Domain& domain) {
+  if (domain.grid.has_chebyshev()) return std::vector<Parity>(count_products(terms));
   std::vector<Parity> all;
   for (const NonlinearTerm& term : domain.grid.has_walls() ? terms : terms.first(0)) {
     all.insert(all.end(), term.parities.begin(), term.parities.end());
@@ -175,7 +180,7 @@ std::vector<Parity> product_parities(std::span<const NonlinearTerm> terms, const
 }
 
 void require_parities(const Model& model) {
-  if (!model.domain.grid.has_walls()) return;
+  if (!model.domain.grid.has_walls() || model.domain.grid.has_chebyshev()) return;
   for (const Coupling& coupling : model.equations.couplings)
     require_parity_kept(coupling.loop, coupling.source, coupling.target, model.domain);
   for (const auto& [field, loop] : model.equations.constraints)

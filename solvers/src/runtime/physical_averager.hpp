@@ -6,6 +6,7 @@
 #include <cmath>
 #include <deque>
 
+#include "solvers/src/chebyshev/column_loops.hpp"
 #include "solvers/src/runtime/spectral_averager.hpp"
 #include "solvers/src/runtime/term_evaluator.hpp"
 
@@ -37,7 +38,11 @@ class PhysicalAverager {
       evaluators_[i].send_inputs();
       evaluators_[i].form_products();
       evaluators_[i].receive_products(
-          [&](const BlockFields<T>& tile) { averagers_[i].add_block(tile, tile.arriving); },
+          [&](const BlockFields<T>& tile) {
+            if (workspace_.model.domain.grid.has_chebyshev())
+              move_means_to_first_mode(tile.block, average.products, tile.arriving);
+            averagers_[i].add_block(tile, tile.arriving);
+          },
           [&](const ColumnGroup<T>& column) { averagers_[i].end_column(column); });
       Means found = averagers_[i].take_means();
       for (std::size_t n = 0; n < average.degrees.size(); ++n)

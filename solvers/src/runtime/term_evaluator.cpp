@@ -80,7 +80,7 @@ void evaluate_terms(Workspace<T>& workspace, std::span<const NonlinearTerm> term
   TermEvaluator<T> evaluator(workspace, TermSet::of(workspace.model, terms));
   const int grids = workspace.model.equations.shifts == Shifts::none ? 1 : 2;
   for (int grid = 0; grid < grids; ++grid) {
-    evaluator.set_phase_shift({grid / 2.0, grid / 2.0, grid / 2.0}, T{1} / grids);
+    if (grids > 1) evaluator.set_phase_shift({grid / 2.0, grid / 2.0, grid / 2.0}, T{1} / grids);
     evaluator.evaluate(visit, uses);
   }
 }

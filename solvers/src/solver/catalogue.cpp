@@ -9,6 +9,7 @@
 #include "solvers/src/deck/boundary_options.hpp"
 #include "solvers/src/deck/deck_block.hpp"
 #include "solvers/src/deck/names.hpp"
+#include "solvers/src/equations/chebyshev/chebyshev_model.hpp"
 #include "solvers/src/equations/common/resolution.hpp"
 #include "solvers/src/equations/registry.hpp"
 #include "solvers/src/equations/typed/extra_terms.hpp"
@@ -137,6 +138,26 @@ void read_implicit(Settings& settings, Model& model) {
   model.diagnostics.add_statistic(SolverStatistic::iterations);
 }
 
+void fit_scheme_to_basis(Settings& settings, Model& model) {
+  const std::string key = "time.scheme";
+  const std::optional<ChebyshevAxis> across = model.domain.chebyshev();
+  if (!across) {
+    if (model.time_scheme.is_imex())
+      settings.fail(key, "ark3 is the scheme of a chebyshev axis; leave 'time.scheme' out");
+    return;
+  }
+  constexpr Index kFewestModes = 6;
+  if (across->modes < kFewestModes) {
+    settings.fail("grid.points",
+                  fmt::format("the chebyshev axis keeps only {} modes, and needs {}; raise "
+                              "'grid.points'",
+                              across->modes, kFewestModes));
+  }
+  if (!model.time_scheme.is_imex() && !settings.find(key)->is_default())
+    refuse_with_chebyshev(settings, key, "leave it out, which gives ark3");
+  settings.set({key, {model.time_scheme.name = "ark3"}});
+}
+
 /// A key that several models have keeps the row of the first.
 void add_model_options(options::OptionTable& table) {
   for (const ModelDefinition& equations : model_definitions()) {
@@ -174,11 +195,14 @@ options::OptionTable model_options() {
       {.key = "grid.basis",
        .type = Type::word,
        .list = {1, 3, true},
-       .words = {"fourier", "sine_cosine"},
+       .words = {fft::kBasisNames.begin(), fft::kBasisNames.end()},
        .default_value = "fourier",
-       .help = "The basis of each axis, or one for all. A fourier axis is periodic. A sine_cosine "
-               "axis has walls at origin and origin + length, whose conditions are in "
-               "'boundaries', and its point i lies at origin + (i + 1/2) * length / points."},
+       .help =
+           "The basis of each axis, or one for all. A fourier axis is periodic. A sine_cosine "
+           "axis has walls at origin and origin + length, whose conditions are in "
+           "'boundaries', and its point i lies at origin + (i + 1/2) * length / points. The last "
+           "axis may instead be chebyshev, if the others are periodic. Its walls allow no slip, "
+           "and its point i lies at origin + length * (1 - cos(pi (i + 1/2) / points)) / 2."},
       {.key = "grid.origin",
        .list = {1, 3, true},
        .default_value = "0",
@@ -229,7 +253,8 @@ options::OptionTable model_options() {
                "factor; rk3 and rk2 are low-storage schemes. All four integrate uniform viscosity, "
                "drag and diffusion exactly. implicit is of second order, and allows long steps "
                "where a diffusivity varies in space. If a diffusivity is zero anywhere, the "
-               "default is implicit."});
+               "default is implicit. ark3 is an implicit-explicit Runge-Kutta scheme of third "
+               "order. It is the only scheme for a chebyshev axis, and so the default there."});
   table.push_back(
       {.key = "time.tolerance",
        .bounds = {0, 1, true},
@@ -269,10 +294,11 @@ Model build_on_grid(const ModelDefinition& equations, Settings& settings,
               .seed = static_cast<std::uint64_t>(settings.integer("seed")),
               .diffusivity_scans = diffusivity_scans};
   require_distinct_points(settings, model.domain);
+  fit_scheme_to_basis(settings, model);
   if (dealias == "phase_shift") model.equations.shifts = Shifts::exact;
   if (dealias == "random_shift") model.equations.shifts = Shifts::random;
   read_boundaries(settings, model);
-  equations.build(settings, model);
+  (model.domain.grid.has_chebyshev() ? build_chebyshev_model : equations.build)(settings, model);
   resolve_boundaries(settings, model);
   add_extra_terms(settings, model);
   if (const auto add_pair = std::exchange(model.add_transform_pair, nullptr)) add_pair(model);

@@ -14,7 +14,8 @@ namespace whorl::solvers {
 namespace {
 
 int stored_components(const Model& model) {
-  return IntegratorTraits::of(model).state_arrays * model.equations.components +
+  const IntegratorTraits traits = IntegratorTraits::of(model);
+  return traits.state_arrays * model.equations.components + traits.other_components +
          tabulated_components(model) + model.diagnostics.output_components;
 }
 
@@ -100,7 +101,9 @@ std::vector<fft::RankLoad> step_loads(const Model& model, const fft::Plan& plan)
            (model.time_scheme.is_implicit() && !model.equations.is_linear() ? kImplicitVectors
                                                                             : 0))};
   const auto stages =
-      std::max(1, static_cast<int>(find_scheme(model.time_scheme.name).stages.size()));
+      model.time_scheme.is_imex()
+          ? stages_per_step(model)
+          : std::max(1, static_cast<int>(find_scheme(model.time_scheme.name).stages.size()));
   std::vector<fft::RankLoad> loads = plan.loads(TermSet::of_step(model).field_counts(), stages);
   // This includes the copies that sorting, interpolating and writing make.
   constexpr double kHostBytesPerParticle = 540;

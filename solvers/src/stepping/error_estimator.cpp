@@ -1,5 +1,6 @@
 #include "solvers/src/stepping/error_estimator.hpp"
 
+#include "solvers/src/chebyshev/column_loops.hpp"
 #include "solvers/src/loops/common_kernels.hpp"
 #include "solvers/src/loops/mode_loops.hpp"
 
@@ -36,13 +37,18 @@ struct SquaredErrors {
 };
 
 std::vector<SpectralAverage> error_sums(const Model& model) {
-  const NearCutoff cutoff{model.domain.inverse_cutoff()};
+  const NearCutoff cutoff{model.domain.inverse_cutoff_in_kernels()};
   const std::array loops{sum_loop(SquaredErrors<1>{model.equations.components, cutoff}),
                          sum_loop(SquaredErrors<2>{model.equations.components, cutoff}),
                          sum_loop(SquaredErrors<3>{model.equations.components, cutoff})};
   std::vector<SpectralAverage> averages;
   for (const Field& field : model.equations.fields)
     averages.push_back({field, std::vector<MeanId>(kErrorSums), loops.at(field.components - 1)});
+  if (!model.domain.grid.has_chebyshev() || !model.diagnostics.flow_means) return averages;
+  for (const Field& field : model.equations.fields) {
+    averages.push_back({field, std::vector<MeanId>(2),
+                        perturbation_squares_loop(field.components, model.equations.components)});
+  }
   return averages;
 }
 
@@ -81,8 +87,11 @@ std::vector<FieldError> ErrorEstimator<T>::take_errors() {
     return FieldError::Part{std::sqrt(sums[i]), std::sqrt(sums[i + 1])};
   };
   std::vector<FieldError> errors;
-  for (std::size_t first = 0; first < sums.size(); first += kErrorSums)
+  std::size_t first = 0;
+  for (; errors.size() < workspace_.model.equations.fields.size(); first += kErrorSums)
     errors.push_back({part(first), part(first + 2), part(first + 4)});
+  for (std::size_t n = 0; first < sums.size(); ++n, first += 2)
+    errors[n].perturbation = part(first);
   return errors;
 }
 

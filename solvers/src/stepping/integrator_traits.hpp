@@ -13,7 +13,8 @@ struct IntegratorTraits {
   /// Not collective.
   static IntegratorTraits of(const Model& model);
 
-  int state_arrays = 1;  ///< how many arrays of the state's size it stores, the state included
+  int state_arrays = 1;      ///< how many arrays of the state's size it stores, the state included
+  int other_components = 0;  ///< what it stores besides
   int stages = 1;
   /// The distinct times at which it evaluates the explicit terms, as rising fractions of the step.
   std::vector<double> nodes{0};

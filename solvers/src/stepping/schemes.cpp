@@ -192,6 +192,8 @@ const std::vector<Scheme>& schemes() {
         {1, 0.5, {0, true}, stage_of<ExponentialDifferencing, 3>()}}},
       // ImplicitIntegrator runs this one. Its explicit part is as stable as Heun's scheme.
       {"implicit", false, 1, 2, {}},
+      // ImexIntegrator runs this one.
+      {"ark3", false, 2.48, 3, {}},
   };
   return all;
 }

@@ -120,7 +120,7 @@ def test_a_formula_that_contradicts_the_grid_gets_one_warning(whorl, settings, w
     ("setting", "words", "ranks"),
     [
         ("initial.S=cos(40*pi*y)", "varies too fast along y for 24 points", 1),
-        ("grid.basis=chebyshev", "sine_cosine if it has walls", 1),
+        ("grid.basis=legendre", "sine_cosine if it has walls", 1),
         ("grid.basis=[periodic, walls]", "fourier if it is periodic", 1),
         ("grid.basis=[sine_cosine]", "give each axis its basis", 1),
         ("boundaries.T=0", "name the field and then the axis", 1),

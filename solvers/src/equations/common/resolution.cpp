@@ -58,7 +58,7 @@ TailMeans measure_tail(const Field& field, Model& model) {
           declare("gradient's tail")};
   const std::vector means{tail.mean_square, tail.variance, tail.tail_variance, tail.scaled_gradient,
                           tail.tail_gradient};
-  const NearCutoff near_cutoff{model.domain.inverse_cutoff()};
+  const NearCutoff near_cutoff{model.domain.inverse_cutoff_in_kernels()};
   for (int c = 0; c < field.components; c += 3) {
     const Field part{field.name,      std::min(3, field.components - c),
                      field.first + c, field.is_vector,

@@ -57,6 +57,9 @@ struct FlowParameters {
   }
 };
 
+/// Returns `physics.rotation`, or zero. Throws DeckError.
+Vector<double> read_rotation(const options::Settings& settings, const Domain& domain);
+
 // navier_stokes.cpp calls the functions below in this order. Each relies on those before it.
 
 /// Adds the vorticity and the other derived fields, with their statistics and distributions.

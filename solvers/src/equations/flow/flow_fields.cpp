@@ -2,6 +2,7 @@
 // since they may be beyond the range of a float where the result is not.
 #include <fmt/format.h>
 
+#include "solvers/src/chebyshev/column_loops.hpp"
 #include "solvers/src/equations/flow/flow.hpp"
 
 namespace whorl::solvers {
@@ -72,27 +73,30 @@ double peak(const Moments& of) { return of.highest; }
 
 template <int D>
 void add_fields(const FlowParameters& parameters, const Field& velocity, Model& model) {
+  const auto of_gradient = [&](const std::string& name, int count, auto kernel) {
+    Observable result = Observable::of(name, count, velocity, kernel);
+    if (const std::optional<ChebyshevAxis> across = model.domain.chebyshev())
+      result.compute = with_chebyshev_derivative(*across, result.compute, D, count);
+    return result;
+  };
   const Observable vorticity =
-      Observable::of("vorticity", Curl<D>::kComponents, velocity, Curl<D>{})
-          .defined_as("curl(velocity)");
+      of_gradient("vorticity", Curl<D>::kComponents, Curl<D>{}).defined_as("curl(velocity)");
   const Observable magnitude = vorticity.reduced("vorticity_magnitude", VorticityMagnitude<D>{})
                                    .defined_as("abs(curl(velocity))");
   const Observable dissipation =
-      Observable::of("strain", Strain<D>::kComponents, velocity, Strain<D>{})
+      of_gradient("strain", Strain<D>::kComponents, Strain<D>{})
           .reduced("dissipation", Dissipation<D>{parameters.viscosity})
           .defined_as(fmt::format("{}*abs(grad(velocity) + transpose(grad(velocity)))^2",
                                   parameters.viscosity / 2));
   const Observable q_criterion =
-      Observable::of("gradient", Strain<D>::kComponents + Curl<D>::kComponents, velocity,
-                     StrainAndCurl<D>{})
+      of_gradient("gradient", Strain<D>::kComponents + Curl<D>::kComponents, StrainAndCurl<D>{})
           .reduced("q_criterion", QCriterion<D>{})
           .defined_as("-trace(dot(grad(velocity), grad(velocity)))/2");
   model.diagnostics.observables.insert(model.diagnostics.observables.end(),
                                        {vorticity, magnitude, dissipation, q_criterion});
 
-  const Observable along =
-      Observable::of("longitudinal_gradient", D, velocity, Derivatives<D, 0>{});
-  const Observable across = Observable::of("transverse_gradient", D, velocity, Derivatives<D, 1>{});
+  const Observable along = of_gradient("longitudinal_gradient", D, Derivatives<D, 0>{});
+  const Observable across = of_gradient("transverse_gradient", D, Derivatives<D, 1>{});
   model.diagnostics.point_statistics = {{"skewness", along, skewness},
                                         {"flatness", along, flatness},
                                         {"peak_vorticity", magnitude, peak}};

@@ -38,16 +38,6 @@ Damping read_damping(const DeckBlock& block, int sign) {
           sign * static_cast<int>(settings.integer(block.key("order")))};
 }
 
-Vector<double> read_rotation(const options::Settings& settings, const Domain& domain) {
-  const std::string key = "physics.rotation";
-  if (!settings.has(key) || settings.list<double>(key) == std::vector<double>(3)) return {};
-  if (domain.dimensions() == 2)
-    settings.fail(
-        key,
-        "'physics.rotation' needs a 3D grid; in 2D the pressure takes up the whole Coriolis force");
-  return read_vector(settings, key, domain);
-}
-
 void add_rotation(Vector<double> rotation, const Field& velocity, Model& model) {
   if (rotation.squared() == 0) return;
   const bool spares_mean = model.equations.held_mean.has_value();
@@ -153,6 +143,16 @@ options::OptionTable flow_options() {
 }
 
 }  // namespace
+
+Vector<double> read_rotation(const options::Settings& settings, const Domain& domain) {
+  const std::string key = "physics.rotation";
+  if (!settings.has(key) || settings.list<double>(key) == std::vector<double>(3)) return {};
+  if (domain.dimensions() == 2)
+    settings.fail(
+        key,
+        "'physics.rotation' needs a 3D grid; in 2D the pressure takes up the whole Coriolis force");
+  return read_vector(settings, key, domain);
+}
 
 ModelDefinition navier_stokes() {
   options::OptionTable table = flow_options();

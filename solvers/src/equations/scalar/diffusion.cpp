@@ -7,16 +7,7 @@ namespace whorl::solvers {
 namespace {
 
 void build_diffusion(options::Settings& settings, Model& model) {
-  if (settings.names_in("physics.scalars").empty()) {
-    settings.fail("physics.scalars",
-                  "diffusion needs a scalar, such as 'scalars: {theta: {diffusivity: 0.01}}'");
-  }
-  if (settings.enabled("physics.solid")) {
-    settings.fail(
-        "physics.solid",
-        "'physics.solid' needs a flow; in the diffusion model, give a solid a diffusivity "
-        "of zero, as in diffusivity: \"x^2 + y^2 < 1 ? 0 : 0.01\"");
-  }
+  check_diffusion_keys(settings);
   add_scalars(settings, std::nullopt, model);
 }
 
@@ -33,6 +24,19 @@ Products products_in_diffusion(const options::Settings& settings) {
 }
 
 }  // namespace
+
+void check_diffusion_keys(const options::Settings& settings) {
+  if (settings.names_in("physics.scalars").empty()) {
+    settings.fail("physics.scalars",
+                  "diffusion needs a scalar, such as 'scalars: {theta: {diffusivity: 0.01}}'");
+  }
+  if (settings.enabled("physics.solid")) {
+    settings.fail(
+        "physics.solid",
+        "'physics.solid' needs a flow; in the diffusion model, give a solid a diffusivity "
+        "of zero, as in diffusivity: \"x^2 + y^2 < 1 ? 0 : 0.01\"");
+  }
+}
 
 ModelDefinition diffusion() {
   options::OptionTable table = scalar_options(false);

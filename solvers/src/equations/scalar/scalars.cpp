@@ -167,35 +167,6 @@ void audit_scalar(const options::Settings& settings, const Field& scalar, bool i
   }
 }
 
-/// Tells the flow's audit that a buoyancy leaves rounding errors in the velocity, even if the
-/// pressure balances it.
-void add_source_of_flow(const Field& scalar, double buoyancy, Model& model) {
-  const double factor = buoyancy / model.domain.shell_width();
-  auto& sources = model.audit_rules.resolution.front().sources;
-  const MeanId mean_square = measure_tail(scalar, model).mean_square;
-  sources = [mean_square, factor, others = sources](const Means& means) {
-    return factor * std::sqrt(means[mean_square]) + (others ? others(means) : 0);
-  };
-}
-
-void add_bounds(const options::Settings& settings, std::vector<ScalarEquation> scalars,
-                Model& model) {
-  for (ScalarEquation& scalar : scalars) {
-    const std::string key = "physics.scalars." + scalar.name + ".mean_gradient";
-    scalar.has_source = read_vector(settings, key, model.domain).squared() > 0 ||
-                        settings.has("physics.terms." + scalar.name);
-    const Field field = model.diagnostics.observable(scalar.name).source;
-    scalar.has_source = scalar.has_source || has_imposed_gradient(field);
-    for (const auto& walls : field.walls) {
-      for (const WallCondition& wall : walls) {
-        if (wall.kind == WallCondition::Kind::value) scalar.boundary_values.push_back(wall.number);
-      }
-    }
-  }
-  if (!model.equations.is_linear())
-    model.audit_rules.bounds = maximum_principle(scalars, model.domain);
-}
-
 template <int D>
 void add_to_flow(const options::Settings& settings, const Field& scalar, const Field& flow,
                  Model& model) {
@@ -272,17 +243,49 @@ options::OptionTable scalar_options(bool in_a_flow) {
   return table;
 }
 
+void add_source_of_flow(const Field& scalar, double buoyancy, Model& model) {
+  const double factor = buoyancy / model.domain.shell_width();
+  auto& sources = model.audit_rules.resolution.front().sources;
+  const MeanId mean_square = measure_tail(scalar, model).mean_square;
+  sources = [mean_square, factor, others = sources](const Means& means) {
+    return factor * std::sqrt(means[mean_square]) + (others ? others(means) : 0);
+  };
+}
+
+void add_bounds(const options::Settings& settings, std::vector<ScalarEquation> scalars,
+                Model& model) {
+  for (ScalarEquation& scalar : scalars) {
+    const std::string key = "physics.scalars." + scalar.name + ".mean_gradient";
+    scalar.has_source = read_vector(settings, key, model.domain).squared() > 0 ||
+                        settings.has("physics.terms." + scalar.name);
+    const Field field = model.diagnostics.observable(scalar.name).source;
+    scalar.has_source = scalar.has_source || has_imposed_gradient(field);
+    for (const auto& walls : field.walls) {
+      for (const WallCondition& wall : walls) {
+        if (wall.kind == WallCondition::Kind::value) scalar.boundary_values.push_back(wall.number);
+      }
+    }
+  }
+  if (!model.equations.nonlinear_terms.empty())
+    model.audit_rules.bounds = maximum_principle(scalars, model.domain);
+}
+
+void check_scalar_keys(const options::Settings& settings, const std::string& name,
+                       const Domain& domain) {
+  const std::string key = "physics.scalars." + name;
+  if (options::Formula::reserves(name) || name == "from" || name == "velocity")
+    settings.fail(key, fmt::format("'{}' is reserved; give the scalar another name", name));
+  require_along_walls(
+      settings, key + ".mean_gradient",
+      fmt::format("give the values or the gradients there under 'boundaries.{}'", name), domain);
+}
+
 void add_scalars(options::Settings& settings, const std::optional<Field>& flow, Model& model,
                  const std::optional<Solid>& solid) {
   if (solid) resolve_solid_scalars(settings);
   for (const std::string& name : settings.names_in("physics.scalars")) {
     const std::string key = "physics.scalars." + name;
-    if (options::Formula::reserves(name) || name == "from" || name == "velocity")
-      settings.fail(key, fmt::format("'{}' is reserved; give the scalar another name", name));
-    require_along_walls(
-        settings, key + ".mean_gradient",
-        fmt::format("give the values or the gradients there under 'boundaries.{}'", name),
-        model.domain);
+    check_scalar_keys(settings, name, model.domain);
     const std::optional<double> uniform = uniform_value(settings, key + ".diffusivity");
     const bool varies = !uniform || (!flow && settings.has(key + ".mean_gradient")) ||
                         (*uniform > 0 && *uniform < HUGE_VAL && is_insulated(settings, name));

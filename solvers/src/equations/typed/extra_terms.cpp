@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "solvers/src/deck/boundary_options.hpp"
 #include "solvers/src/equations/typed/term_audits.hpp"
 #include "solvers/src/symbolic/multipliers.hpp"
 
@@ -119,6 +120,7 @@ options::OptionTable extra_term_options() {
 void add_extra_terms(const options::Settings& settings, Model& model) {
   const std::string block = "physics.terms";
   if (settings.names_in(block).empty()) return;
+  if (model.domain.grid.has_chebyshev()) refuse_with_chebyshev(settings, block, "remove it");
   Scope scope(settings, model);
   TypedTerms terms = read_typed_terms(settings, block, model, scope);
   allow_for_solids(settings, terms, scope.graph, model);
