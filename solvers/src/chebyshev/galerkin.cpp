@@ -108,20 +108,42 @@ void GalerkinBasis::apply_of_order(const EvenOperator& of, const Row* series, Ro
 }
 
 void GalerkinBasis::apply(const EvenOperator& of, const Row* series, Row* rows) const {
-  order_ == 4 ? apply_of_order<4>(of, series, rows) : apply_of_order<2>(of, series, rows);
+  const bool differentiates = of[1] != LaneValues{} || of[2] != LaneValues{};
+  if (differentiates)
+    return order_ == 4 ? apply_of_order<4>(of, series, rows) : apply_of_order<2>(of, series, rows);
+  // The lanes then share one matrix.
+  const auto multiply = [&]<int Order> {
+    fft::vectorized([=, factors = of[0], bands = bands_.data(), last = modes_ - 1] {
+      for (Index j = 0; j <= last - Order; ++j) {
+        Quad sums[kRowQuads]{};
+        WHORL_UNROLLED
+        for (Index e = 0; e <= Order; ++e) {
+          const Quad* const in = quads(series[std::min(j + 2 * e, last)]);
+          WHORL_UNROLLED
+          for (int q = 0; q < kRowQuads; ++q) sums[q] += bands[j].on_series[e][0] * in[q];
+        }
+        WHORL_UNROLLED
+        for (int q = 0; q < kRowQuads; ++q)
+          quads(rows[j])[q] = quads(factors)[q % kHalves] * sums[q];
+      }
+    });
+    std::fill_n(rows + modes_ - Order, Order, Row{});
+  };
+  order_ == 4 ? multiply.operator()<4>() : multiply.operator()<2>();
 }
 
 void GalerkinBasis::add_derivative(const Row* series, Row* rows) const {
   fft::vectorized([=, bands = bands_.data(), count = std::ssize(bands_), last = modes_ - 1] {
     for (Index j = 0; j < count; ++j) {
+      Quad sums[kRowQuads]{};
       WHORL_UNROLLED
-      for (int q = 0; q < kRowQuads; ++q) {
-        Quad sum = quads(rows[j])[q];
+      for (Index e = 0; e < kHighestOrder; ++e) {
+        const Quad* const in = quads(series[std::min(j + 2 * e + 1, last)]);
         WHORL_UNROLLED
-        for (Index e = 0; e < kHighestOrder; ++e)
-          sum += bands[j].derivative[e] * quads(series[std::min(j + 2 * e + 1, last)])[q];
-        quads(rows[j])[q] = sum;
+        for (int q = 0; q < kRowQuads; ++q) sums[q] += bands[j].derivative[e] * in[q];
       }
+      WHORL_UNROLLED
+      for (int q = 0; q < kRowQuads; ++q) quads(rows[j])[q] += sums[q];
     }
   });
 }
@@ -167,29 +189,33 @@ template <int Order, int Step>
 void GalerkinBasis::substitute(const Row* upper, Row* solution, Row* series) const {
   fft::vectorized([=, bands = bands_.data(), count = std::ssize(bands_)] {
     constexpr Index kBelow = Order / Step;
-    for (Index j = count - 1; j >= 0; --j) {
-      WHORL_UNROLLED
-      for (int q = 0; q < kRowQuads; ++q) {
-        Quad sum = quads(solution[j])[q];
+    // Each row is stored only after all its loads, since the compiler must assume that they alias.
+    for (Index j = count - 1; j >= -Order; --j) {
+      Quad sums[kRowQuads]{};
+      if (j >= 0) {
         WHORL_UNROLLED
-        for (Index a = 2 * kBelow - 1; a >= 0; --a) {
-          sum -= quads(upper[j * kBelow])[kHalves * a + q % kHalves] *
-                 quads(solution[j + (a + 1) * Step])[q];
+        for (int q = 0; q < kRowQuads; ++q) {
+          sums[q] = quads(solution[j])[q];
+          WHORL_UNROLLED
+          for (Index a = 2 * kBelow - 1; a >= 0; --a) {
+            sums[q] -= quads(upper[j * kBelow])[kHalves * a + q % kHalves] *
+                       quads(solution[j + (a + 1) * Step])[q];
+          }
         }
-        quads(solution[j])[q] = sum;
-      }
-    }
-    for (Index m = 0; m < count + Order; ++m) {
-      WHORL_UNROLLED
-      for (int q = 0; q < kRowQuads; ++q) {
-        Quad sum{};
         WHORL_UNROLLED
-        for (int e = 0; e <= Order; e += Step) {
-          sum +=
-              bands[std::clamp<Index>(m - e, 0, count - 1)].stencil[e] * quads(solution[m - e])[q];
-        }
-        quads(series[m])[q] = sum;
+        for (int q = 0; q < kRowQuads; ++q) quads(solution[j])[q] = sums[q];
       }
+      // That completes the Chebyshev coefficient j + Order.
+      WHORL_UNROLLED
+      for (int e = Order; e >= 0; e -= Step) {
+        const Index k = j + Order - e;
+        const double share = bands[std::clamp<Index>(k, 0, count - 1)].stencil[e];
+        WHORL_UNROLLED
+        for (int q = 0; q < kRowQuads; ++q)
+          sums[q] = e == Order ? share * sums[q] : sums[q] + share * quads(solution[k])[q];
+      }
+      WHORL_UNROLLED
+      for (int q = 0; q < kRowQuads; ++q) quads(series[j + Order])[q] = sums[q];
     }
   });
 }

@@ -62,6 +62,7 @@ ChannelFlow add_channel_flow(options::Settings& settings, Model& model) {
   for (const char* key : {"physics.solid", "physics.magnetic", "physics.les"}) {
     if (settings.enabled(key)) refuse_with_chebyshev(settings, key, "remove it");
   }
+  if (model.equations.aliased) refuse_with_chebyshev(settings, "grid.dealias", "leave it out");
   const double viscosity = settings.number("physics.viscosity");
   require_positive(settings, "physics.viscosity", viscosity);
   read_mean_flow(settings, model);

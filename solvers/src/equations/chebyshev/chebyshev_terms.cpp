@@ -1,5 +1,7 @@
-// The products are u x vorticity and u . grad s. The derivative of a truncated product would have a
-// large error at the walls, and these forms need none.
+// Advection is the divergence of a flux. The Galerkin equations do not use the highest coefficients
+// of a derivative, which are the only ones that the truncation of a flux changes, so this form is
+// exact. The flux of momentum lacks the square of the normal velocity on its diagonal, which the
+// pressure takes up. That saves a transform (Basdevant 1983).
 #include "solvers/src/equations/chebyshev/chebyshev_terms.hpp"
 
 #include "solvers/src/chebyshev/column_loops.hpp"
@@ -29,43 +31,85 @@ ModeLoop host_mode_loop(Kernel kernel) {
   });
 }
 
+/// In 2D this sets xx and xy. In 3D it sets xx, xz, yy, yz and xy.
 template <int D>
-struct VortexForce {
+struct MomentumFlux {
+  static constexpr int kProducts = D == 3 ? 5 : 2;
   int velocity;
-  int vorticity;
 
   template <class T>
   void operator()(Values<const T> in, Values<T> out) const {
-    const Vector<T> curl =
-        D == 3 ? in.from(vorticity).template vector<D>() : Vector<T>{0, 0, in[vorticity]};
-    const Vector<T> force = cross(in.from(velocity).template vector<D>(), curl);
-    out[0] = force.x;
-    out[1] = force.y;
-    if constexpr (D == 3) out[2] = force.z;
+    const T u = in[velocity];
+    const T v = in[velocity + 1];
+    const T w = in[velocity + D - 1];
+    out[0] = (u - w) * (u + w);
+    out[1] = u * w;
+    if constexpr (D == 3) {
+      out[2] = (v - w) * (v + w);
+      out[3] = v * w;
+      out[4] = u * v;
+    }
   }
 };
 
-/// factor a . b
-template <int D>
-struct ScaledDot {
+/// factor a b, for the first `Count` components of a.
+template <int Count>
+struct ScaledProduct {
   int a;
   int b;
   double factor;
 
   template <class T>
   void operator()(Values<const T> in, Values<T> out) const {
-    out[0] = static_cast<T>(factor) *
-             dot(in.from(a).template vector<D>(), in.from(b).template vector<D>());
+    const T scaled = static_cast<T>(factor) * in[b];
+    WHORL_UNROLLED
+    for (int c = 0; c < Count; ++c) out[c] = scaled * in[a + c];
   }
 };
 
-/// Advection changes no volume mean, except by its truncation error, which is left out. The
-/// components from `conserved` on are added whole.
-ModeLoop add_advection_loop(int components, int conserved) {
+/// The numbers of the products that carry a quantity along x, along y in 3D, and across the walls.
+struct FluxProducts {
+  int x;
+  int y;
+  std::optional<int> across;
+};
+
+/// Whether nothing but the given fluxes through the walls changes the mean of a field.
+bool conserves_mean(const Field& field, const ChebyshevAxis& across) {
+  return std::ranges::all_of(field.walls.at(across.axis), [](const WallCondition& wall) {
+    return wall.kind == WallCondition::Kind::gradient ||
+           wall.kind == WallCondition::Kind::free_slip;
+  });
+}
+
+/// Subtracts the divergence of a flux from each component. A truncated flux need not vanish at the
+/// walls, so with `conserves` the mean of the divergence is left out.
+ModeLoop flux_divergence_loop(const ChebyshevAxis& across, const std::vector<FluxProducts>& fluxes,
+                              bool conserves) {
   return ModeLoop([=]<class T>(const ModeBlock<T>& block, ColumnView<T> in, ColumnView<T> out) {
-    for (int c = 0; c < conserved; ++c) add_without_mean(block, 1, in.field(c), out.field(c));
-    if (components > conserved)
-      add_modes(block, components - conserved, in.from_field(conserved), out.from_field(conserved));
+    const RowScratch scratch(1, across.modes);
+    fft::Pack<T>* const slope = scratch.view<T>().data;
+    for (int c = 0; c < std::ssize(fluxes); ++c) {
+      const FluxProducts& flux = fluxes[c];
+      if (flux.across) {
+        differentiate(in.field(*flux.across), slope, across.modes, across.slope());
+        if (conserves && holds_mean_profile(block))
+          slope->re[0] -= static_cast<T>(mean_of_profile(slope, across.modes).real());
+      } else {
+        std::fill_n(slope, across.modes, fft::Pack<T>{});
+      }
+      fft::vectorized([slope, x = in.field(flux.x), y = in.field(flux.y), sum = out.field(c),
+                       kx = block.cpu.kx, ky = across.axis == 2 ? *block.cpu.ky : 0,
+                       modes = across.modes] {
+        for (Index m = 0; m < modes; ++m) {
+          WHORL_INDEPENDENT_LANES
+          for (int lane = 0; lane < kLanes<T>; ++lane) {
+            sum[m].re[lane] += kx[lane] * x[m].im[lane] + ky * y[m].im[lane] - slope[m].re[lane];
+            sum[m].im[lane] -= kx[lane] * x[m].re[lane] + ky * y[m].re[lane] + slope[m].im[lane];
+          }
+        }
+      });
+    }
   });
 }
 
@@ -114,22 +158,19 @@ PeakLoop cells_crossed_loop(int velocity, const Domain& domain) {
 }
 
 template <int D>
-ModeLoop chebyshev_gradient(const Domain& domain) {
-  return with_chebyshev_derivative(domain.chebyshev().value(), host_mode_loop(Gradient<D>{}), 1, D);
-}
-
-template <int D>
 void add_channel_pressure(const ChannelFlow& flow, int velocity, Model& model) {
   const ChebyshevAxis across = model.domain.chebyshev().value();
-  const ModeLoop add_gradient([gradient = chebyshev_gradient<D>(model.domain)]<class T>(
-                                  const ModeBlock<T>& block, ColumnView<T> in, ColumnView<T> out) {
-    const RowScratch scratch(D, block.packs);
-    gradient.template in<T>()(block, in, scratch.view<T>());
-    add_modes(block, D, scratch.view<T>(), out);
-  });
+  const ModeLoop gradient = with_chebyshev_derivative(across, host_mode_loop(Gradient<D>{}), 1, D);
+  const ModeLoop add_gradient(
+      [gradient]<class T>(const ModeBlock<T>& block, ColumnView<T> in, ColumnView<T> out) {
+        const RowScratch scratch(D, block.packs);
+        gradient.template in<T>()(block, in, scratch.view<T>());
+        add_modes(block, D, scratch.view<T>(), out);
+      });
   Observable pressure{"pressure", 1, flow.velocity, pressure_loop(across), 1};
   pressure.omitted_gradients.push_back(
-      {flow.velocity, 1, host_point_loop(ScaledDot<D>{velocity, velocity, -0.5}), add_gradient});
+      {flow.velocity, 1, host_point_loop(ScaledProduct<1>{velocity + D - 1, velocity + D - 1, -1}),
+       add_gradient});
   model.diagnostics.observables.push_back(pressure);
   // At a wall the viscous force counts too, although it has no divergence.
   model.equations.extra_linear_terms = viscous_force_loop(across, flow.viscosity);
@@ -138,19 +179,24 @@ void add_channel_pressure(const ChannelFlow& flow, int velocity, Model& model) {
 template <int D>
 void add_channel_advection(const ChannelFlow& flow, Model& model) {
   const int velocity = model.input("velocity");
-  const VortexForce<D> product{velocity, model.input("vorticity")};
+  const ChebyshevAxis across = model.domain.chebyshev().value();
+  const std::vector<FluxProducts> fluxes =
+      D == 3 ? std::vector<FluxProducts>{{0, 4, 1}, {4, 2, 3}, {1, 3, {}}}
+             : std::vector<FluxProducts>{{0, 0, 1}, {1, 1, {}}};
   model.equations.add_term(
-      {flow.velocity, D, host_point_loop(product), add_advection_loop(D, D - 1)});
+      {flow.velocity, MomentumFlux<D>::kProducts, host_point_loop(MomentumFlux<D>{velocity}),
+       flux_divergence_loop(across, fluxes, conserves_mean(flow.velocity, across))});
   model.timestep_rules.speeds.push_back(cells_crossed_loop<D>(velocity, model.domain));
   add_channel_pressure<D>(flow, velocity, model);
 }
 
 template <int D>
 void add_scalar_advection(const Field& scalar, Model& model) {
-  Observable gradient{"grad " + scalar.name, D, scalar, chebyshev_gradient<D>(model.domain), D};
-  gradient.definition = "grad(" + scalar.name + ")";
-  const ScaledDot<D> product{model.input("velocity"), model.input(gradient), -1};
-  model.equations.add_term({scalar, 1, host_point_loop(product), add_advection_loop(1, 1)});
+  const ChebyshevAxis across = model.domain.chebyshev().value();
+  const ScaledProduct<D> flux{model.input("velocity"), model.input(scalar.name), 1};
+  model.equations.add_term(
+      {scalar, D, host_point_loop(flux),
+       flux_divergence_loop(across, {{0, 1, D - 1}}, conserves_mean(scalar, across))});
 }
 
 }  // namespace

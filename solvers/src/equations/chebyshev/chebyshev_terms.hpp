@@ -20,7 +20,6 @@ struct ChannelScalar {
 };
 
 /// Adds the advection, the Coriolis force, the uniform force, the CFL condition and the pressure.
-/// The model must have the observable `vorticity`.
 void add_channel_terms(const ChannelFlow& flow, Model& model);
 
 /// Adds the advection of a scalar and of its mean gradient, and its buoyancy.

@@ -134,6 +134,7 @@ def test_a_line_gives_the_same_bits_on_several_ranks(whorl):
         ("grid.basis=[sine_cosine, fourier, chebyshev]", "[fourier, fourier, chebyshev]"),
         ("grid.points=[8, 8, 5]", "takes from 8 to 4096 points"),
         ("grid.dealias=phase_shift", "needs a periodic box"),
+        ("grid.dealias=none", "'grid.dealias' does not work"),
         ("physics.viscosity=0", "must be positive with a chebyshev axis"),
         ("physics.drag=0.1", "'physics.drag' does not work with a chebyshev axis"),
         ("physics.solid.where=x < 1", "'physics.solid' does not work"),
