@@ -1,0 +1,23 @@
+# Turbulence in a small channel, at a friction Reynolds number near 180.
+# The box is little larger than the smallest that sustains it (Jimenez and Moin 1991). Lengths are in
+# units of half the height, and speeds in units of the bulk velocity.
+parameters: {Re: 2800}
+
+grid:
+  points: [48, 48, 96]
+  length: [pi, pi/2, 2]
+  origin: [0, 0, -1]
+  basis: [fourier, fourier, chebyshev]
+
+physics:
+  model: navier_stokes
+  viscosity: 1/Re
+  mean_velocity: [1, 0, 0]
+
+initial:
+  velocity: {noise: 0.3}    # on top of the laminar profile
+
+time: {end: 100}
+
+output:
+  statistics: {every: 0.5}
