@@ -195,7 +195,8 @@ OptionTable snapshot_options() {
         {.key = "output.snapshots.box." + axis,
          .list = {2, 2},
          .help = fmt::format("[low, high]: snapshots keep only the grid points with low <= {0} <= "
-                             "high. By default they keep all of the {0} axis.",
+                             "high. By default they keep all of the {0} axis. On a chebyshev axis, "
+                             "two equal ends select the nearest plane.",
                              axis)});
   }
   return table;

@@ -13,6 +13,41 @@ namespace {
 using fft::Index;
 using options::Settings;
 
+bool is_chebyshev_axis(const solvers::Domain& domain, int axis) {
+  return domain.grid.bases()[axis] == fft::Basis::chebyshev;
+}
+
+/// The number of points of an axis whose offsets are less than `offset`.
+Index points_below(const solvers::Domain& domain, int axis, double offset) {
+  Index count = 0;
+  while (count < domain.grid.points(axis) && domain.offset(axis, count) < offset) ++count;
+  return count;
+}
+
+/// For an axis with walls. Of two points that are equally near, it returns the upper.
+Index nearest_point(const solvers::Domain& domain, int axis, double offset) {
+  const Index above = std::min(points_below(domain, axis, offset), domain.grid.points(axis) - 1);
+  if (above == 0) return 0;
+  const double middle = domain.offset(axis, above - 1) / 2 + domain.offset(axis, above) / 2;
+  return offset < middle - domain.rounding_error(axis) ? above - 1 : above;
+}
+
+/// The points between two offsets. One between a wall and the nearest point stands for that point.
+fft::Range chebyshev_points_between(const Settings& settings, const std::string& key,
+                                    const solvers::Domain& domain, int axis,
+                                    std::array<double, 2> offsets) {
+  const fft::Range range{
+      std::min(points_below(domain, axis, offsets[0]), domain.grid.points(axis) - 1),
+      std::max<Index>(points_below(domain, axis, offsets[1]), 1)};
+  if (range.end > range.begin) return range;
+  const auto place = [&](Index point) {
+    return domain.describe_coordinate(axis, domain.coordinate(axis, point));
+  };
+  settings.fail(key, fmt::format("'{}' holds no grid point; the nearest are at {} and {}, and two "
+                                 "equal ends select the nearest plane",
+                                 key, place(range.begin - 1), place(range.begin)));
+}
+
 fft::Range read_side(const Settings& settings, const solvers::Domain& domain, int axis) {
   constexpr double kSlack = 2e-7;  // relative, so that 3.141593 is pi
   const std::string key = fmt::format("output.snapshots.box.{}", "xyz"[axis]);
@@ -31,6 +66,14 @@ fft::Range read_side(const Settings& settings, const solvers::Domain& domain, in
   if (low > high || low < -slack(ends[0]) || high > side + slack(ends[1])) {
     settings.fail(key, fmt::format("'{}' must go from low to high within the box, {}", key,
                                    domain.describe_side(axis)));
+  }
+  if (is_chebyshev_axis(domain, axis)) {
+    if (low < high) {
+      return chebyshev_points_between(settings, key, domain, axis,
+                                      {low - slack(ends[0]), high + slack(ends[1])});
+    }
+    const Index plane = nearest_point(domain, axis, low);
+    return {plane, plane + 1};
   }
   const double cell = domain.spacing(axis);
   // An end that lies between a wall and the nearest point stands for that point.
@@ -99,6 +142,10 @@ void read_plane(Settings& settings, const std::string& block, const solvers::Dom
     settings.fail(key, fmt::format("'{}' must lie in the box, from {}, not at {}", key,
                                    domain.describe_side(image.normal),
                                    domain.describe_coordinate(image.normal, position)));
+  }
+  if (is_chebyshev_axis(domain, image.normal)) {
+    image.plane = nearest_point(domain, image.normal, offset.value_or(0));
+    return;
   }
   const Index points = domain.grid.points(image.normal);
   const double cells = offset.value_or(0) / side * static_cast<double>(points);

@@ -7,12 +7,30 @@
 #include "app/deck/output_requests.hpp"
 
 namespace whorl::app {
+namespace {
+
+/// A profile of the velocity across a Chebyshev axis brings the Reynolds stresses with it.
+std::vector<std::string> reynolds_stresses_of(const ProfileRequest& request,
+                                              const solvers::Model& model) {
+  std::vector<std::string> names;
+  if (model.domain.grid.bases()[request.axis] != fft::Basis::chebyshev ||
+      !model.diagnostics.flow_means || std::ranges::count(request.fields, "velocity") == 0)
+    return names;
+  for (int i = 0; i < model.domain.dimensions(); ++i) {
+    for (int j = i; j < model.domain.dimensions(); ++j)
+      names.push_back(fmt::format("reynolds_stress_{}{}", "xyz"[i], "xyz"[j]));
+  }
+  return names;
+}
+
+}  // namespace
 
 options::OptionTable profile_options() {
   options::OptionTable table =
       output_block("profiles", false, "the profiles",
                    "Writes fields as functions of one coordinate, averaged over the other axes, to "
-                   "HDF5 files in profiles/." +
+                   "HDF5 files in profiles/. Across a chebyshev axis, the velocity comes with its "
+                   "Reynolds stresses." +
                        kFirstAndLast);
   table.push_back({.key = "output.profiles.axis",
                    .type = options::Type::word,
@@ -37,6 +55,14 @@ std::optional<ProfileRequest> read_profiles(options::Settings& settings, solvers
   if (std::ranges::count(request.fields, name) > 0) {
     settings.fail(block + ".fields",
                   fmt::format("the field '{}' has the name of the profiles' axis", name));
+  }
+  request.reynolds_stresses = reynolds_stresses_of(request, model);
+  for (const std::string& stress : request.reynolds_stresses) {
+    if (std::ranges::count(request.fields, stress) == 0) continue;
+    settings.fail(block + ".fields",
+                  fmt::format("the profiles of the velocity include '{}' already; give your field "
+                              "another name",
+                              stress));
   }
   return request;
 }

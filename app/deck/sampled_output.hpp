@@ -41,6 +41,8 @@ struct ProfileRequest {
   OutputSchedule schedule;
   std::vector<std::string> fields;
   int axis;
+  /// The names of the covariances of the velocity, in the order of plane_covariances(), or none.
+  std::vector<std::string> reynolds_stresses{};
 };
 
 /// The most probes that a file may have.

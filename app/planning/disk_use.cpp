@@ -17,7 +17,7 @@ double volume_of(const fft::Box& box) {
 
 double profile_bytes(const ProfileRequest& request, const solvers::Model& model) {
   const auto column = static_cast<double>(sizeof(double) * model.domain.grid.points(request.axis));
-  double bytes = kHeaderBytes + column;
+  double bytes = kHeaderBytes + column * static_cast<double>(1 + request.reynolds_stresses.size());
   for (const std::string& name : request.fields)
     bytes += column * model.diagnostics.observable(name).components;
   return bytes;

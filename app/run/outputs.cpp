@@ -194,6 +194,12 @@ void Outputs::write_profiles(Instant now, const ProfileRequest& request) {
   for (const io::PointField& field : point_fields(request.fields)) {
     profiles.push_back(plane_means(layout, field, request.axis));
     arrays.push_back({field.name, profiles.back(), field.components > 1 ? points : 0});
+    if (field.name != "velocity" || request.reynolds_stresses.empty()) continue;
+    auto stresses = plane_covariances(layout, field, request.axis, profiles.back());
+    for (std::size_t n = 0; n < stresses.size(); ++n) {
+      profiles.push_back(std::move(stresses[n]));
+      arrays.push_back({request.reynolds_stresses.at(n), profiles.back(), 0});
+    }
   }
   io::write_array_file(directory_.analysis("profiles").file(now.step), world_, now, arrays);
 }

@@ -1,6 +1,8 @@
 #include "app/run/plane_means.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <numbers>
 
 #include "fftcore/src/execution/reproducible_reduction.hpp"
 #include "io/src/common/batches.hpp"
@@ -10,12 +12,28 @@ namespace {
 
 using fft::Index;
 
+/// The weights of Fejer's first rule, scaled so that their mean is one.
+std::vector<double> fejer_weights(Index points) {
+  // cosines[m] = cos(pi m / points)
+  std::vector<double> cosines(2 * points);
+  for (Index m = 0; m < 2 * points; ++m)
+    cosines[m] = std::cos(std::numbers::pi * static_cast<double>(m) / static_cast<double>(points));
+  std::vector<double> weights(points);
+  for (Index i = 0; i < points; ++i) {
+    double sum = 0;
+    for (Index j = (points - 1) / 2; j > 0; --j)
+      sum += cosines[j * (2 * i + 1) % (2 * points)] / static_cast<double>(4 * j * j - 1);
+    weights[i] = 1 - 2 * sum;
+  }
+  return weights;
+}
+
 /// Calls `add(index, term)` for this rank's terms of the sums over some planes, which are indexed
 /// as [plane - planes.begin][component]. No decomposition divides a row along x, so a row that lies
-/// in a plane is one term.
+/// in a plane is one term. `weights` are those of the points of the last axis, or none if equal.
 template <class Add>
 void for_each_term(const io::GridLayout& layout, const io::PointField& field, int axis,
-                   fft::Range planes, const Add& add) {
+                   fft::Range planes, std::span<const double> weights, const Add& add) {
   const Index components = field.components;
   fft::Box mine = layout.points;
   mine[axis] = fft::intersect(mine[axis], planes);
@@ -29,11 +47,13 @@ void for_each_term(const io::GridLayout& layout, const io::PointField& field, in
                                    batch[2].begin + row / batch[1].size()};
       const Index first = (first_point.at(axis) - planes.begin) * components;
       const double* const values = &dense[row * width];
+      const double weight =
+          weights.empty() ? 1 : weights[first_point.at(layout.grid.dimensions() - 1)];
       const Index terms = axis == 0 ? width : components;
       for (Index term = 0; term < terms; ++term) {
         double sum = 0;
         for (Index i = term; i < width; i += terms) sum += values[i];
-        add(first + term, sum);
+        add(first + term, weight * sum);
       }
     }
   }
@@ -49,22 +69,56 @@ std::vector<double> plane_means(const io::GridLayout& layout, const io::PointFie
   field.prepare();
   if (points_in_plane == 1) {
     means.resize(planes * field.components);
-    for_each_term(layout, field, axis, {0, planes}, [&](Index i, double term) { means[i] = term; });
+    for_each_term(layout, field, axis, {0, planes}, {},
+                  [&](Index i, double term) { means[i] = term; });
     layout.communicator.sum(means);
     return means;
   }
+  const int last = layout.grid.dimensions() - 1;
+  const std::vector<double> weights = layout.grid.has_chebyshev() && axis != last
+                                          ? fejer_weights(layout.grid.points(last))
+                                          : std::vector<double>();
   // An exact sum takes half a kilobyte, so a long axis is done in parts.
   constexpr Index kSumsAtOnce = 1 << 13;
   const Index planes_at_once = kSumsAtOnce / field.components;
   for (Index first = 0; first < planes; first += planes_at_once) {
     const fft::Range part{first, std::min(planes, first + planes_at_once)};
     auto sums = fft::exec::ReproducibleReduction::of_sums({}, part.size() * field.components);
-    for_each_term(layout, field, axis, part,
+    for_each_term(layout, field, axis, part, weights,
                   [&](Index i, double term) { sums.accumulator().add(0, i, term); });
     for (const double sum : sums.take_sums(layout.communicator))
       means.push_back(sum / points_in_plane);
   }
   return means;
+}
+
+std::vector<std::vector<double>> plane_covariances(const io::GridLayout& layout,
+                                                   const io::PointField& field, int axis,
+                                                   std::span<const double> means) {
+  const int components = field.components;
+  const int pairs = components * (components + 1) / 2;
+  std::vector<double> vectors;
+  const auto read_products = [&](const fft::Box& box, std::span<double> products) {
+    vectors.resize(fft::volume(box) * components);
+    field.read(box, vectors);
+    Index stride = 1;
+    for (int faster = 0; faster < axis; ++faster) stride *= box[faster].size();
+    auto product = products.begin();
+    for (Index point = 0, count = fft::volume(box); point < count; ++point) {
+      const double* const value = &vectors[point * components];
+      const Index plane = box[axis].begin + point / stride % box[axis].size();
+      const double* const mean = &means[plane * components];
+      for (int i = 0; i < components; ++i) {
+        for (int j = i; j < components; ++j)
+          *product++ = (value[i] - mean[i]) * (value[j] - mean[j]);
+      }
+    }
+  };
+  const std::vector<double> by_plane =
+      plane_means(layout, {field.name, pairs, [] {}, read_products}, axis);
+  std::vector<std::vector<double>> covariances(pairs);
+  for (Index i = 0; i < std::ssize(by_plane); ++i) covariances[i % pairs].push_back(by_plane[i]);
+  return covariances;
 }
 
 }  // namespace whorl::app

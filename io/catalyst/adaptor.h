@@ -16,12 +16,15 @@ struct WhorlField {
   void* values;    // dense [z][y][x][component]; stays valid until stop()
 };
 
-// The fields at one step, on this rank's block of a uniform grid. Axes are x, y, z.
+// The fields at one step, on this rank's block of the grid. Axes are x, y, z.
 struct WhorlFrame {
   int64_t step;
   double time;
   double origin[3];  // the whole grid's first point
   double spacing[3];
+  // Null if the grid is uniform. Otherwise these are the coordinates of this block's points, which
+  // take the place of the origin and the spacing, and stay valid until stop().
+  double* coordinates[3];
   int whole[3];          // the number of points of the whole grid
   int first[3];          // the index of this block's first point
   int count[3];          // the number of points of this block
@@ -43,7 +46,7 @@ struct WhorlAdaptor {
 };
 
 // The only symbol that Whorl looks up. Raise its number with any change to these structures.
-const struct WhorlAdaptor* whorl_adaptor_2(void);  // NOLINT(modernize-redundant-void-arg)
+const struct WhorlAdaptor* whorl_adaptor_3(void);  // NOLINT(modernize-redundant-void-arg)
 
 #ifdef __cplusplus
 }

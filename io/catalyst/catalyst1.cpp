@@ -8,6 +8,7 @@
 #include <vtkImageData.h>
 #include <vtkNew.h>
 #include <vtkPointData.h>
+#include <vtkRectilinearGrid.h>
 #include <vtkSmartPointer.h>
 #ifndef WHORL_PARAVIEW_WITHOUT_MPI
 #include <vtkMPI.h>
@@ -42,19 +43,36 @@ vtkSmartPointer<vtkDataArray> view_of(const WhorlField& field, int type, vtkIdTy
   return array;
 }
 
-vtkSmartPointer<vtkImageData> image_of(const WhorlFrame& frame) {
+vtkSmartPointer<vtkDataSet> image_of(const WhorlFrame& frame) {
   auto image = vtkSmartPointer<vtkImageData>::New();
   image->SetOrigin(frame.origin);
   image->SetSpacing(frame.spacing);
   image->SetExtent(extent_of(frame.first, frame.count).data());
+  return image;
+}
+
+vtkSmartPointer<vtkDataSet> rectilinear_grid_of(const WhorlFrame& frame) {
+  const auto along = [&](const char* name, int axis) {
+    return view_of({name, 1, frame.coordinates[axis]}, VTK_DOUBLE, frame.count[axis]);
+  };
+  auto grid = vtkSmartPointer<vtkRectilinearGrid>::New();
+  grid->SetExtent(extent_of(frame.first, frame.count).data());
+  grid->SetXCoordinates(along("x", 0));
+  grid->SetYCoordinates(along("y", 1));
+  grid->SetZCoordinates(along("z", 2));
+  return grid;
+}
+
+vtkSmartPointer<vtkDataSet> data_set_of(const WhorlFrame& frame) {
+  auto grid = frame.coordinates[0] == nullptr ? image_of(frame) : rectilinear_grid_of(frame);
   const int type = frame.single_precision != 0 ? VTK_FLOAT : VTK_DOUBLE;
   for (const WhorlField& field : std::span(frame.fields, frame.field_count))
-    image->GetPointData()->AddArray(view_of(field, type, image->GetNumberOfPoints()));
+    grid->GetPointData()->AddArray(view_of(field, type, grid->GetNumberOfPoints()));
   if (frame.ghost_cells != nullptr) {
     const WhorlField ghosts{vtkDataSetAttributes::GhostArrayName(), 1, frame.ghost_cells};
-    image->GetCellData()->AddArray(view_of(ghosts, VTK_UNSIGNED_CHAR, frame.cell_count));
+    grid->GetCellData()->AddArray(view_of(ghosts, VTK_UNSIGNED_CHAR, frame.cell_count));
   }
-  return image;
+  return grid;
 }
 
 bool initialize([[maybe_unused]] MPI_Comm communicator) {
@@ -84,7 +102,7 @@ const char* execute(const WhorlFrame* frame) {
   for (const char* channel : std::span(frame->channels, frame->channel_count)) {
     description->AddInput(channel);
     vtkCPInputDataDescription* input = description->GetInputDescriptionByName(channel);
-    input->SetGrid(image_of(*frame));
+    input->SetGrid(data_set_of(*frame));
     input->SetWholeExtent(extent_of(std::array<int, 3>{}.data(), frame->whole).data());
   }
   // The result is ignored, because a script whose own trigger skips this step counts as a failure.
@@ -104,7 +122,7 @@ const char* stop() {
 
 }  // namespace
 
-const WhorlAdaptor* whorl_adaptor_2() {
+const WhorlAdaptor* whorl_adaptor_3() {
   static const WhorlAdaptor adaptor{start, execute, stop};
   return &adaptor;
 }

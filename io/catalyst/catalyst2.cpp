@@ -24,6 +24,11 @@ class Tree {
   void number(const std::string& path, double value) const {
     conduit_node_set_path_float64(root(), path.c_str(), value);
   }
+  void numbers(const std::string& path, double* values, int count) const {
+    conduit_node_set_path_external_float64_ptr_detailed(root(), path.c_str(), values, count, 0,
+                                                        sizeof(double), sizeof(double),
+                                                        CONDUIT_ENDIANNESS_DEFAULT_ID);
+  }
   void component(const std::string& path, const WhorlFrame& frame, const WhorlField& field,
                  int index) const {
     const auto refer = [&]<class T>(auto set, T* values) {
@@ -46,14 +51,20 @@ class Tree {
 
 void describe_mesh(const Tree& tree, const std::string& mesh, const WhorlFrame& frame) {
   const std::string points = mesh + "/coordsets/points";
-  tree.text(points + "/type", "uniform");
+  const bool is_uniform = frame.coordinates[0] == nullptr;
+  const std::string type = is_uniform ? "uniform" : "rectilinear";
+  tree.text(points + "/type", type);
   for (int axis = 0; axis < 3; ++axis) {
+    if (!is_uniform) {
+      tree.numbers(points + "/values/" + "xyz"[axis], frame.coordinates[axis], frame.count[axis]);
+      continue;
+    }
     tree.integer(points + "/dims/" + "ijk"[axis], frame.count[axis]);
     tree.number(points + "/origin/" + "xyz"[axis],
                 frame.origin[axis] + frame.first[axis] * frame.spacing[axis]);
     tree.number(points + "/spacing/d" + "xyz"[axis], frame.spacing[axis]);
   }
-  tree.text(mesh + "/topologies/box/type", "uniform");
+  tree.text(mesh + "/topologies/box/type", type);
   tree.text(mesh + "/topologies/box/coordset", "points");
 
   const auto add_field = [&](const std::string& name, const std::string& association) {
@@ -108,7 +119,7 @@ const char* stop() {
 
 }  // namespace
 
-const WhorlAdaptor* whorl_adaptor_2() {
+const WhorlAdaptor* whorl_adaptor_3() {
   static const WhorlAdaptor adaptor{start, execute, stop};
   return &adaptor;
 }

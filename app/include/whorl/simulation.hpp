@@ -126,7 +126,7 @@ class Simulation {
   fft::Box box() const;
   /// Not collective. The coordinates of this rank's points along axis 0 (x), 1 (y) or 2 (z). An
   /// axis that the grid lacks has one point, at 0. Between walls, the points are the centres of
-  /// equal cells.
+  /// equal cells, except on a Chebyshev axis, where they crowd towards the walls.
   std::vector<double> coordinates(int axis) const;
 
   /// Collective. Returns a field at this rank's points. It does not change the trajectory.

@@ -97,10 +97,10 @@ Path find_catalyst_adaptor(const std::string& name) {
 const WhorlAdaptor& load_adaptor(const Path& file) {
   // Global, because Python's extension modules expect to find libpython's symbols there.
   void* library = dlopen(file.c_str(), RTLD_NOW | RTLD_GLOBAL);
-  void* entry = library != nullptr ? dlsym(library, "whorl_adaptor_2") : nullptr;
+  void* entry = library != nullptr ? dlsym(library, "whorl_adaptor_3") : nullptr;
   if (entry == nullptr)
     throw std::runtime_error(fmt::format("cannot load {}: {}", file.string(), dlerror()));
-  return *reinterpret_cast<decltype(&whorl_adaptor_2)>(entry)();
+  return *reinterpret_cast<decltype(&whorl_adaptor_3)>(entry)();
 }
 
 void set_exit_code_for_display_loss(int code) { settled_exit_code = code; }

@@ -17,7 +17,13 @@ inline constexpr std::array<const char*, 2> kChannels{"grid", "snapshots.xdmf"};
 /// The arrays are kept between steps, because ParaView may read them again when it shuts down.
 class FrameBuffers {
  public:
-  explicit FrameBuffers(const GridLayout& layout) : layout_(layout), block_(layout) {}
+  explicit FrameBuffers(const GridLayout& layout) : layout_(layout), block_(layout) {
+    if (!layout.grid.has_chebyshev()) return;
+    for (int axis = 0; axis < 3; ++axis) {
+      for (Index i = block_.points()[axis].begin; i < block_.points()[axis].end; ++i)
+        coordinates_[axis].push_back(layout.coordinate(axis, i));
+    }
+  }
 
   /// Collective; throws CollectiveError.
   WhorlFrame fill(Instant instant, std::span<const PointField> fields) {
@@ -37,6 +43,7 @@ class FrameBuffers {
     for (int axis = 0; axis < 3; ++axis) {
       frame.origin[axis] = layout_.coordinate(axis, 0);
       frame.spacing[axis] = axis < layout_.grid.dimensions() ? layout_.spacing(axis) : 1;
+      frame.coordinates[axis] = coordinates_[axis].empty() ? nullptr : coordinates_[axis].data();
       frame.whole[axis] = static_cast<int>(block_.whole()[axis].size());
       frame.first[axis] = static_cast<int>(block_.points()[axis].begin);
       frame.count[axis] = static_cast<int>(block_.points()[axis].size());
@@ -68,6 +75,7 @@ class FrameBuffers {
 
   GridLayout layout_;
   GhostedBlock block_;
+  std::array<std::vector<double>, 3> coordinates_;  ///< empty if the grid is uniform
   std::vector<Array> arrays_;
   std::vector<WhorlField> views_;
   std::vector<std::uint8_t> ghosts_;

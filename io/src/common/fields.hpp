@@ -3,8 +3,10 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <complex>
 #include <functional>
+#include <numbers>
 #include <span>
 #include <string>
 #include <vector>
@@ -18,6 +20,13 @@ namespace whorl::io {
 using fft::Box;
 using fft::Index;
 
+/// Where a point of a Chebyshev axis lies, from 0 at the lower wall to 1 at the upper.
+inline double chebyshev_fraction(Index point, Index points) {
+  const double angle =
+      std::numbers::pi * (static_cast<double>(point) + 0.5) / static_cast<double>(points);
+  return std::pow(std::sin(angle / 2), 2);
+}
+
 /// The grid, its physical size, and the part of it that this rank holds.
 struct GridLayout {
   fft::Communicator communicator;
@@ -28,8 +37,11 @@ struct GridLayout {
   bool single_precision;
   std::array<double, 3> origin{};  ///< the box's lower corner
 
+  /// On a Chebyshev axis, this is the mean spacing.
   double spacing(int axis) const { return length[axis] / static_cast<double>(grid.points(axis)); }
   double coordinate(int axis, Index point) const {
+    if (grid.bases()[axis] == fft::Basis::chebyshev)
+      return origin[axis] + length[axis] * chebyshev_fraction(point, grid.points(axis));
     const double cells = static_cast<double>(point) + (grid.has_walls(axis) ? 0.5 : 0);
     return origin[axis] + cells * length[axis] / static_cast<double>(grid.points(axis));
   }

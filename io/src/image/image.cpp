@@ -22,7 +22,10 @@ struct SliceAxis {
         has_walls(grid.has_walls(axis)),
         points(grid.points(axis)),
         stride(fft::divide_up(points, kMostSamples)),
-        samples(fft::divide_up(points, stride)) {}
+        samples(fft::divide_up(points, stride)) {
+    if (grid.bases()[axis] != fft::Basis::chebyshev) return;
+    for (Index i = 0; i < points; i += stride) uneven.push_back(chebyshev_fraction(i, points));
+  }
 
   /// The two samples on either side of a pixel's centre, and the weight of the second.
   struct Neighbours {
@@ -33,11 +36,18 @@ struct SliceAxis {
 
   /// `pixels` cover the box. Those between a wall and the nearest sample show that sample.
   Neighbours neighbours(int pixel, int pixels) const {
+    if (!uneven.empty()) return uneven_neighbours((pixel + 0.5) / pixels);
     const double cells = (pixel + 0.5) / pixels * static_cast<double>(points);
     const double place =
         (has_walls ? std::max(cells - 0.5, 0.0) : cells) / static_cast<double>(stride);
     const auto first = static_cast<Index>(place);
     return {first, next(first), place - std::floor(place)};
+  }
+  Neighbours uneven_neighbours(double place) const {
+    const Index above = std::ranges::upper_bound(uneven, place) - uneven.begin();
+    const Index first = std::max<Index>(above - 1, 0);
+    if (above == 0 || above == samples) return {first, first, 0};
+    return {first, above, (place - uneven[first]) / (uneven[above] - uneven[first])};
   }
   Index next(Index sample) const {
     return has_walls ? std::min(sample + 1, samples - 1) : (sample + 1) % samples;
@@ -48,6 +58,7 @@ struct SliceAxis {
   Index points;
   Index stride;
   Index samples;
+  std::vector<double> uneven;  ///< on a Chebyshev axis, the samples' places from 0 to 1
 };
 
 struct Slice {
@@ -167,11 +178,14 @@ void draw_curve(Canvas& canvas, const Figure& figure, const Slice& slice, double
   const bool has_walls = slice.across.has_walls;
   const double left =
       plot.left + (has_walls ? 0.5 * plot.width / static_cast<double>(slice.across.points) : 0);
+  const std::vector<double>& uneven = slice.across.uneven;
   for (Index i = 0; i < slice.across.samples - (has_walls ? 1 : 0); ++i) {
-    const double x = left + static_cast<double>(i) * spacing;
+    const double x = uneven.empty() ? left + static_cast<double>(i) * spacing
+                                    : plot.left + plot.width * uneven[i];
+    const double width = uneven.empty() ? spacing : plot.width * (uneven[i + 1] - uneven[i]);
     const double from = y_of(slice.values[i]);
     const double to = y_of(slice.values[slice.across.next(i)]);
-    if (!std::isnan(from + to)) line.add_line({x, from}, {x + spacing, to}, 1.6);
+    if (!std::isnan(from + to)) line.add_line({x, from}, {x + width, to}, 1.6);
   }
   canvas.paint(line, kInk);
 }

@@ -31,8 +31,36 @@ struct Mesh {
 
   std::array<Index, 3> shape{1, 1, 1};
   std::array<double, 3> origin{};
-  std::array<double, 3> spacing{1, 1, 1};
+  std::array<double, 3> spacing{1, 1, 1};  ///< has no meaning on a Chebyshev axis
 };
+
+std::string uniform_geometry(const Mesh& mesh) {
+  return fmt::format(R"(        <Topology TopologyType="3DCoRectMesh" Dimensions="{}"/>
+        <Geometry GeometryType="ORIGIN_DXDYDZ">
+          <DataItem Format="XML" NumberType="Float" Precision="8" Dimensions="3">{}</DataItem>
+          <DataItem Format="XML" NumberType="Float" Precision="8" Dimensions="3">{}</DataItem>
+        </Geometry>
+)",
+                     fmt::join(mesh.shape, " "), fmt::join(mesh.origin, " "),
+                     fmt::join(mesh.spacing, " "));
+}
+
+/// Refers to the coordinates in the file. Here alone XDMF lists the axes as x y z.
+std::string rectilinear_geometry(const Mesh& mesh, Index dimensions, const Path& file) {
+  std::string text = fmt::format(R"(        <Topology TopologyType="3DRectMesh" Dimensions="{}"/>
+        <Geometry GeometryType="VXVYVZ">
+)",
+                                 fmt::join(mesh.shape, " "));
+  for (int axis = 0; axis < 3; ++axis) {
+    const bool is_stored = axis < dimensions;
+    text += fmt::format(
+        R"(          <DataItem Format="{}" NumberType="Float" Precision="8" Dimensions="{}">{}</DataItem>
+)",
+        is_stored ? "HDF" : "XML", mesh.shape[2 - axis],
+        is_stored ? file.string() + ":/" + "xyz"[axis] : "0");
+  }
+  return text + "        </Geometry>\n";
+}
 
 bool is_plain_name(const std::string& name) {
   return std::ranges::all_of(name, [](char c) { return options::ascii::is_alnum(c) || c == '_'; });
@@ -85,14 +113,10 @@ std::string snapshot_entry(const Path& path, const Path& link) {
   const std::string shape = fmt::format("{}", fmt::join(mesh.shape, " "));
   std::string text = fmt::format(R"(      <Grid Name="fields" GridType="Uniform">
         <Time Value="{}"/>
-        <Topology TopologyType="3DCoRectMesh" Dimensions="{}"/>
-        <Geometry GeometryType="ORIGIN_DXDYDZ">
-          <DataItem Format="XML" NumberType="Float" Precision="8" Dimensions="3">{}</DataItem>
-          <DataItem Format="XML" NumberType="Float" Precision="8" Dimensions="3">{}</DataItem>
-        </Geometry>
 )",
-                                 snapshot.instant.time, shape, fmt::join(mesh.origin, " "),
-                                 fmt::join(mesh.spacing, " "));
+                                 snapshot.instant.time);
+  const bool is_uniform = std::ranges::count(snapshot.bases, fft::Basis::chebyshev) == 0;
+  text += is_uniform ? uniform_geometry(mesh) : rectilinear_geometry(mesh, dimensions, link);
   for (const StoredField& field : snapshot.fields) {
     if (!belongs_on(mesh, dimensions, field)) continue;
     const bool vector = std::ssize(field.shape) > dimensions;
