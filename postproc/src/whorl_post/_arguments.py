@@ -119,6 +119,11 @@ _OPTIONS = {
         "of the increments, and the axis of the newest profile",
         choices=["x", "y", "z"],
     ),
+    "wall": _option(
+        "the wall from which y+ counts; both folds the two halves of the channel together, which "
+        "is the default if the walls are alike",
+        choices=["lower", "upper", "both"],
+    ),
     "times": _option(
         "show the outputs nearest to these simulated times", "T", type=number, **_NAMES
     ),
@@ -275,6 +280,10 @@ _COMMANDS = {
         f"table orders axis compensate no-bands {_WHEN}",
     ),
     "profiles": ("a plot of fields averaged over all axes but one", f"field axis no-bands {_WHEN}"),
+    "wall-units": (
+        "a plot of a channel's mean velocity and Reynolds stresses in wall units",
+        f"quantities wall {_WHEN}",
+    ),
     "joint-pdfs": ("a picture of joint probability densities", "pair times start end"),
     "space-time": (
         "a picture of a 1D field or a profile against position and time",

@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -10,6 +10,7 @@ from typing import Any, Literal
 import xarray as xr
 
 from ._averages import Data, time_error, time_mean
+from ._chebyshev import ChebyshevAxis, chebyshev_axis, space_mean
 from ._errors import RequestError, damaged
 from ._joint_pdfs import read_joint_pdfs
 from ._particles import read_particles
@@ -18,6 +19,7 @@ from ._profiles import read_profiles
 from ._records import read_deck, read_series, read_summary
 from ._snapshots import lazy_snapshot, lazy_snapshots, read_headers, read_nearest
 from ._tables import read_pdfs, read_spectra, read_structure_functions
+from ._wall_units import Wall, velocity_statistics, wall_units
 
 Part = Literal["perpendicular", "parallel"]
 _OUTPUTS = (
@@ -133,6 +135,43 @@ class Run:
     ) -> Data:
         """The standard error of `average`, which allows for the samples' correlation in time."""
         return time_error(data, *span_to_average(self, start, end))
+
+    def space_mean(self, data: Data, axes: Iterable[str] | None = None) -> Data:
+        """The mean of snapshots or profiles over some of x, y and z, by default all that they have.
+
+        Across a Chebyshev axis, where xarray's own `mean` is wrong, it uses quadrature weights.
+        """
+        return space_mean(data, axes, self.deck())
+
+    def velocity_statistics(
+        self, start: float | None = None, end: float | None = None
+    ) -> xr.Dataset:
+        """The mean `velocity`, `velocity_rms`, `reynolds_stress_xx` and so on across a channel.
+
+        The means are over the planes, and over the times that `average` uses.
+        """
+        return velocity_statistics(channel_profiles(self), *span_to_average(self, start, end))
+
+    def wall_units(
+        self, start: float | None = None, end: float | None = None, *, wall: Wall | None = None
+    ) -> xr.Dataset:
+        """`U_plus`, `u_rms_plus`, `v_rms_plus`, `w_rms_plus` and `uv_plus` over `y_plus`.
+
+        These are `velocity_statistics` in wall units: u is along the mean stress on the wall, and
+        v points away from the wall. By default, two walls that are alike are folded together.
+        """
+        moments = self.velocity_statistics(start, end)
+        return wall_units(moments, self.statistics(), self.deck(), _channel_axis(self), wall)
+
+
+def _channel_axis(run: Run) -> ChebyshevAxis:
+    if (across := chebyshev_axis(run.deck())) is None:
+        raise RequestError(f"{run.directory} is not a channel: its grid has no chebyshev axis")
+    return across
+
+
+def channel_profiles(run: Run) -> xr.Dataset:
+    return run.profiles(_channel_axis(run).name)
 
 
 def span_to_average(run: Run, start: float | None, end: float | None) -> tuple[float, float]:

@@ -15,6 +15,7 @@ from ._style import style
 from ._sweeps import sweep
 from ._traces import probes, seismograms
 from ._trajectories import particles, trajectories
+from ._wall_units import wall_units
 
 __all__ = [
     "animate",
@@ -36,4 +37,5 @@ __all__ = [
     "style",
     "sweep",
     "trajectories",
+    "wall_units",
 ]

@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
+from .._tables import Floats
 from ._labels import field_label
 from ._scales import Limits, linear_ticks
 from ._style import COLUMN, StyledFigure
@@ -39,6 +40,20 @@ def fitted(slices: Iterable[xr.DataArray]) -> Limits:
 def canvas(aspect: float = 0.85) -> Figure:
     """A figure of a column's width, for a picture whose height is `aspect` times its width."""
     return StyledFigure(COLUMN, 0.65 + 2.3 * min(max(aspect, 0.15), 1.6), layout="compressed")
+
+
+def cell_edges(points: Floats) -> Floats:
+    """The edges lie half way between the points, and the outer two are extrapolated.
+
+    A parabola in the index suits even points, and ends the cells of Chebyshev points at the walls.
+    """
+    padded = np.pad(points, 1, "reflect", reflect_type="odd")
+    edges: Floats = (padded[:-1] + padded[1:]) / 2
+    if points.size > 2:
+        bends = 3 / 8 * np.diff(points, 2)
+        edges[0] = min(edges[0] + bends[0], points[0])
+        edges[-1] = max(edges[-1] + bends[-1], points[-1])
+    return edges
 
 
 def colour_in(

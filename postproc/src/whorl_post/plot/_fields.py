@@ -16,7 +16,7 @@ from .._complex import stored_names
 from .._errors import RequestError
 from .._run import Run
 from .._snapshots import AXES, Header, lazy_snapshot, nearest, read_headers
-from ._colours import MOST_POINTS, canvas, colour_in, fitted
+from ._colours import MOST_POINTS, canvas, cell_edges, colour_in, fitted
 from ._guides import draw_slopes
 from ._labels import field_label, joined, typeset_number, when
 from ._quantities import one_quantity, usual_field
@@ -59,8 +59,8 @@ def read_slice(
         axis = min(plane) if plane else flat[0] if flat else "z"
         stored = header.coordinates[axis]
         place = plane[axis] if plane else stored[0]
-        reach = 1.01 * (stored[1] - stored[0]) if len(stored) > 1 else math.inf
-        if plane and not stored[0] - reach <= place <= stored[-1] + reach:
+        below, above = 1.01 * np.diff(stored)[[0, -1]] if len(stored) > 1 else [math.inf] * 2
+        if plane and not stored[0] - below <= place <= stored[-1] + above:
             low, high = (_label(end, stored, 6) for end in stored[[0, -1]])
             raise RequestError(f"the snapshots have {axis} from {low} to {high}")
         values = values.sel({axis: place}, method="nearest")
@@ -88,7 +88,8 @@ def draw_slice(figure: Figure, values: xr.DataArray, limits: Limits) -> None:
         linear_ticks(axes.xaxis, axes.yaxis)
         return
     rows, columns = values.dims
-    colour_in(figure, axes, values[columns], values[rows], values, limits)
+    x, y = (cell_edges(values[dim].values) for dim in (columns, rows))
+    colour_in(figure, axes, x, y, values, limits)
     axes.set(xlabel=f"${columns}$", ylabel=f"${rows}$", aspect="equal")
 
 

@@ -25,7 +25,14 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 # The terms of the energy equation, each with its place in COLOURS.
-_GAINS = {"injection": 2, "terms_work": 5, "buoyancy_work": 3, "pressure_work": 8, "solid_work": 6}
+_GAINS = {
+    "injection": 2,
+    "terms_work": 5,
+    "buoyancy_work": 3,
+    "pressure_work": 8,
+    "solid_work": 6,
+    "wall_work": 6,
+}
 _LOSSES = {
     "dissipation": 1,
     "magnetic_dissipation": 7,

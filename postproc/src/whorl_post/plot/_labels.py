@@ -30,6 +30,7 @@ _SYMBOLS = {
     "transverse_gradient": r"\partial u/\partial y",
     "normal_stress": r"\sigma_{ii}",
     "shear_stress": r"\sigma_{ij}",
+    **{f"reynolds_stress_{i}{j}": rf"\langle u_{i}'u_{j}'\rangle" for i in "xyz" for j in "xyz"},
 }
 _COLUMNS = {
     "time": "$t$",
@@ -51,6 +52,13 @@ _COLUMNS = {
     "drag_loss": r"drag loss $\varepsilon_\alpha$",
     "pressure_work": "pressure work",
     "buoyancy_work": "buoyancy work",
+    "wall_work": "work of the walls",
+    "friction_reynolds": r"$\mathit{Re}_\tau$",
+    **{
+        f"wall_stress_{infix}{side}": rf"stress $\tau_{axis}$, {side} wall"
+        for axis, infix in (("x", ""), ("y", "y_"))
+        for side in ("lower", "upper")
+    },
     "solid_work": "work of the solid",
     "solid_dissipation": "dissipation in the solid",
     "penalty_time": "penalty time",
@@ -85,6 +93,19 @@ _OF_FIELDS = {
     **{
         f"gradient_{side}": (f"gradient of $@$, {side} wall", f"gradient of @, {side} wall")
         for side in ("lower", "upper")
+    },
+    **{
+        f"nusselt_{kind}": (
+            rf"$\mathit{{Nu}}$ of $@$, {source}",
+            rf"$\mathit{{Nu}}$ of @, {source}",
+        )
+        for kind, source in (
+            ("lower", "lower wall"),
+            ("upper", "upper wall"),
+            ("flux", "from the flux"),
+            ("thermal", r"from $\chi$"),
+            ("viscous", r"from $\varepsilon$"),
+        )
     },
     "from_solid": ("$@$ from the solid", "@ from the solid"),
     "effective_diffusivity": (r"$\kappa_\mathrm{eff}$ of $@$", r"$\kappa_\mathrm{eff}$ of @"),

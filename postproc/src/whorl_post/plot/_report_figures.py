@@ -29,10 +29,13 @@ from ._structure_functions import structure_functions
 from ._style import PAGE
 from ._traces import probes, seismograms
 from ._trajectories import particles, trajectories
+from ._wall_units import wall_units
 
 _HEADLINE = ("energy", "dissipation", "enstrophy", "r_lambda", "kmax_eta", "integral_scale")
 _OF_MODELS = ("magnetic_energy", "subgrid_dissipation", "kinetic_energy", "free_energy")
 _EXTRA = ("skewness", "flatness", "peak_vorticity", "steepest_slope")
+_OF_WALLS = "friction_reynolds|.+_nusselt_(lower|upper|flux)"
+_DRIVING = ("injection", "pressure_work", "wall_work")
 
 
 @dataclass(frozen=True)
@@ -62,6 +65,8 @@ def _histories(run: Run) -> Iterator[Picture]:
         yield _rendered("Statistics of the whole box.", history(run, columns))
     if "energy" in table and "dissipation" in table:
         yield _rendered(f"The energy budget: {budget_equation(table)}.", budget(run))
+    if columns := [name for name in telling if re.fullmatch(_OF_WALLS, name)]:
+        yield _rendered("The friction and the transport at the walls.", history(run, columns))
     if deck.get("physics", {}).get("model") == "equations":
         sizes = field_sizes(table)
         means = [name for name in telling if re.fullmatch(".+_mean(_[xyz])?", name)]
@@ -118,6 +123,8 @@ def _space_time(run: Run, source: Source) -> Iterator[Picture]:
     data = read_lines(run, source)
     rounding = rounding_of(run.deck())
     for name in whole_names(data):
+        if re.fullmatch("reynolds_stress_[xyz]{2}", name):
+            continue
         views = all_quantities(read_rows(data, name, run.directory), name, "field", run.directory)
         peaks = {label: peak_of(each) for label, each in views.items()}
         for label, values in views.items():
@@ -130,6 +137,14 @@ def _space_time(run: Run, source: Source) -> Iterator[Picture]:
 def _profiles(run: Run) -> Iterator[Picture]:
     yield _rendered("The mean of each field over the other axes.", profiles(run))
     yield from _space_time(run, "profiles")
+
+
+def _wall_units(run: Run) -> Iterator[Picture]:
+    table = run.statistics()
+    # Without a mean flow along the walls, as in convection, the mean stress is only noise.
+    if "friction_reynolds" in table and any(peak_of(table[n]) for n in _DRIVING if n in table):
+        caption = "The mean velocity and the Reynolds stresses in wall units."
+        yield _rendered(caption, wall_units(run))
 
 
 def _structure_functions(run: Run) -> Iterator[Picture]:
@@ -192,6 +207,7 @@ SECTIONS: dict[str, Callable[[Run], Iterator[Picture]]] = {
     "Spectra": _spectra,
     "PDFs": _pdfs,
     "Profiles": _profiles,
+    "Wall units": _wall_units,
     "Structure functions": _structure_functions,
     "Particles": _particles,
     "Probes": _probes,

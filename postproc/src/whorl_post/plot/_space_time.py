@@ -13,7 +13,7 @@ from .._errors import DamagedFileError, RequestError, require, warn
 from .._run import Run
 from .._snapshots import AXES, read_nearest
 from .._tables import Floats
-from ._colours import MOST_POINTS, canvas, colour_in, fitted
+from ._colours import MOST_POINTS, canvas, cell_edges, colour_in, fitted
 from ._labels import number
 from ._quantities import one_quantity, usual_field
 from ._runs import RunOrPath, one_run
@@ -119,11 +119,9 @@ def diagram(values: xr.DataArray, source: Source, limits: Limits | None = None) 
     edges, shown = rows_in_time(times)
     rows = values.isel(time=[place or 0 for place in shown])
     rows.values[[place is None for place in shown]] = np.nan
-    # The outer cells are as wide as their neighbours.
-    padded = np.pad(points, 1, "reflect", reflect_type="odd")
     figure = canvas()
     axes = figure.add_subplot(facecolor="0.7")
-    colour_in(figure, axes, (padded[:-1] + padded[1:]) / 2, edges, rows, limits)
+    colour_in(figure, axes, cell_edges(points), edges, rows, limits)
     axes.set(xlabel=f"${values.dims[1]}$", ylabel="$t$")
     cut = [axis for axis in AXES if axis in values.coords and axis not in values.dims]
     title = ", ".join(f"${axis} = {number(float(values[axis]), 6)}$" for axis in cut)
