@@ -193,7 +193,7 @@ set_tests_properties(postproc PROPERTIES TIMEOUT 900
   ENVIRONMENT "${mpi_environment};WHORL=$<TARGET_FILE:whorl>")
 
 if(WHORL_PYTHON)
-  foreach(part IN ITEMS simulation run ranks process fft tutorials)
+  foreach(part IN ITEMS simulation chebyshev run ranks process fft tutorials)
     add_test(NAME python.${part} COMMAND Python::Interpreter -B -m pytest -q -p no:cacheprovider
       ${CMAKE_CURRENT_SOURCE_DIR}/python/test_python_${part}.py)
     set_tests_properties(python.${part} PROPERTIES TIMEOUT 900 ENVIRONMENT

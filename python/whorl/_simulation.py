@@ -110,7 +110,8 @@ class Simulation(Distributed):
     def coordinates(self) -> dict[str, npt.NDArray[np.float64]]:
         """The coordinates of this rank's points along each axis, by its name.
 
-        Between walls they are the centres of equal cells, so that none lies on a wall.
+        Between walls they are the centres of equal cells, so that none lies on a wall. On a
+        Chebyshev axis they crowd towards the walls, so a plain mean of an array is not its average.
         """
         return {name: values.copy() for name, values in self._coordinates.items()}
 
