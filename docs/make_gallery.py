@@ -47,6 +47,16 @@ def plane(axes: Axes, run: Run, field: str, colours: str, time: float | None = N
     axes.set_axis_off()
 
 
+def between_plates(axes: Axes, run: Run, field: str, colours: str, z: float | None = None) -> None:
+    """Draw a field on its Chebyshev points. In 3D, draw the plane at `z`, or else y = 0."""
+    values = quantity(run.snapshot(None), field).squeeze()
+    if "z" in values.dims:
+        values = values.isel(y=0) if z is None else values.sel(z=z, method="nearest")
+    axes.pcolormesh(values.x, values[values.dims[0]], values, cmap=colours, shading="gouraud")
+    axes.set_aspect("equal")
+    axes.set_axis_off()
+
+
 def around_solid(
     axes: Axes, run: Run, field: str, colours: str, limit: float | None = None
 ) -> None:
@@ -119,6 +129,11 @@ def of_history(deck: str, field: str, colours: str, *settings: str, end: float =
     return Picture(deck, partial(space_and_time, field=field, colours=colours, end=end), settings)
 
 
+def of_plates(deck: str, field: str, colours: str, z: float | None = None) -> Picture:
+    snapshots = f"output.snapshots={{every: 1e9, fields: [{field.partition('.')[0]}]}}"
+    return Picture(deck, partial(between_plates, field=field, colours=colours, z=z), (snapshots,))
+
+
 def coarser(viscosity: float) -> tuple[str, ...]:
     """The settings that make a 3D flow cheap: 48^3 points, a higher viscosity and a short time."""
     return "grid.points=[48,48,48]", f"physics.viscosity={viscosity}", "time.end=6"
@@ -152,6 +167,10 @@ PICTURES = [
     of_field("porous_medium", "c", "RdBu_r"),
     of_field("heat_in_a_block", "T", "magma"),
     of_field("free_slip_convection", "T", "magma"),
+    of_plates("convection_2d", "T", "magma"),
+    of_plates("convection_3d", "T", "magma", z=0.9),
+    of_plates("minimal_channel", "velocity.x", "magma"),
+    of_plates("plane_couette", "velocity.x", "RdBu_r", z=0),
     of_field("salt_fingers", "S", "viridis"),
     of_field("seismic_layers", "velocity", "magma", time=0.9),
     of_field("orszag_tang", "current", "RdBu_r", time=1.5),

@@ -3,8 +3,8 @@
 parameters: {Ra: 2e6, Pr: 1}
 
 grid:
-  points: [384, 96]
-  length: [4, 1]
+  points: [256, 96]
+  length: [2, 1]
   basis: [fourier, chebyshev]
 
 physics:

@@ -4,7 +4,7 @@
 parameters: {Re: 2800}
 
 grid:
-  points: [48, 48, 96]
+  points: [64, 48, 80]
   length: [pi, pi/2, 2]
   origin: [0, 0, -1]
   basis: [fourier, fourier, chebyshev]
@@ -15,9 +15,10 @@ physics:
   mean_velocity: [1, 0, 0]
 
 initial:
-  velocity: {noise: 0.3}    # on top of the laminar profile
+  velocity: {noise: {rms: 0.2, band: [0, 6]}}    # on top of the laminar profile
 
-time: {end: 100}
+time: {end: 60}
 
 output:
   statistics: {every: 0.5}
+  profiles: {every: 0.5}    # for whorl-post wall-units

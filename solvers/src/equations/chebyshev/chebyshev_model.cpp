@@ -82,7 +82,7 @@ ChannelFlow add_channel_flow(options::Settings& settings, Model& model) {
                          walls[0].velocity != walls[1].velocity;
   ResolutionAudit& audit = audit_resolution(velocity, model);
   audit.remedy = "raise the viscosity or grid.points";
-  audit.largest_share = 0.1;
+  audit.largest_share = 0.25;  // a channel at the usual resolution of a direct simulation has 0.1
   // The pressure may balance a force, and then leaves its rounding errors.
   audit.sources = [speed_squared = std::sqrt(flow.force.squared()) *
                                    across.length](const Means& /*means*/) { return speed_squared; };

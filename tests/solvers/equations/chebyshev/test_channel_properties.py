@@ -101,6 +101,14 @@ def test_noise_has_its_root_mean_square_and_leaves_the_laminar_profile_alone(who
     assert last(whorl, "wall_stress_lower") == pytest.approx(0.03, rel=1e-12)
 
 
+def test_a_grid_that_is_too_coarse_across_the_walls_is_reported(whorl):
+    walls = {"velocity": {"z": [{"velocity": [1, 0, 0]}, "no_slip"]}}
+    physics = {"viscosity": 1e-5, "rotation": [0, 0, 1]}
+    write(whorl, [1, 1, 16], 1, physics, {"end": 20}, boundaries=walls)
+    assert "velocity is under-resolved" in whorl.run().stderr
+    run_quietly(whorl, "grid.points=[1, 1, 192]")
+
+
 def test_single_precision_agrees_with_double(whorl):
     stirred(whorl, {"end": 1, "dt": 0.02}, points=(32, 12, 24))
     run_quietly(whorl)
