@@ -7,6 +7,7 @@
 
 #include "app/deck/output_requests.hpp"
 #include "options/src/expression/syntax.hpp"
+#include "solvers/src/deck/boundary_options.hpp"
 #include "solvers/src/diagnostics/output_expressions.hpp"
 
 namespace whorl::app {
@@ -70,6 +71,54 @@ void read_joint_pdfs(const Settings& settings, int bins, solvers::Model& model) 
   }
 }
 
+/// Returns the heights in rising order.
+std::vector<double> read_heights(const Settings& settings, const solvers::Domain& domain) {
+  const std::string key = "output.spectra.heights";
+  if (!settings.has(key)) return {};
+  if (!domain.grid.has_chebyshev())
+    settings.fail(key, fmt::format("'{}' needs a chebyshev axis in 'grid.basis'", key));
+  const int axis = domain.dimensions() - 1;
+  std::vector<double> heights = settings.list<double>(key);
+  std::ranges::sort(heights);
+  for (const double height : heights) {
+    const std::string text = domain.describe_coordinate(axis, height);
+    if (!domain.offset_of(axis, height)) {
+      settings.fail(key, fmt::format("'{}' has {}, but {} runs from {}", key, text, "xyz"[axis],
+                                     domain.describe_side(axis)));
+    }
+    if (std::ranges::count(heights, height) > 1)
+      settings.fail(key, fmt::format("'{}' has {} twice", key, text));
+  }
+  return heights;
+}
+
+AnalysisRequest wall_spectra_request(const Settings& settings, const solvers::Model& model,
+                                     std::optional<int> axis, const std::vector<double>& heights) {
+  const std::string block = "output.spectra";
+  const solvers::Domain& domain = model.domain;
+  if (domain.dimensions() == 1)
+    solvers::refuse_with_chebyshev(settings, block, "a line has no axis along its walls");
+  if (axis && (domain.dimensions() == 2 || *axis == 2)) {
+    solvers::refuse_with_chebyshev(settings, block + ".axis",
+                                   domain.dimensions() == 2
+                                       ? "leave it out, since the spectra are along x already"
+                                       : "name x or y, since the spectra are along the walls");
+  }
+  double corner = 0;
+  double width = HUGE_VAL;
+  for (int along = 0; along + 1 < domain.dimensions(); ++along) {
+    corner = std::hypot(corner, domain.wavenumber(along, domain.grid.highest_mode(along)));
+    width = std::min(width, domain.wavenumber(along, 1));
+  }
+  const std::size_t spectra =
+      model.diagnostics.spectra.size() + model.diagnostics.field_spectra.size();
+  const auto rows = static_cast<double>((1 + spectra) * (1 + heights.size()));
+  return {"spectra",
+          {settings, block},
+          (corner / width + 1) * (axis ? 3 : 1) * rows,
+          [axis, heights](Solver& solver) { return solver.wall_spectra(axis, heights); }};
+}
+
 AnalysisRequest read_spectra(const Settings& settings, solvers::Model& model) {
   const std::string block = "output.spectra";
   const double shells = solvers::count_shells(model.domain);
@@ -87,6 +136,9 @@ AnalysisRequest read_spectra(const Settings& settings, solvers::Model& model) {
   }
   for (const std::string& name : distinct_entries(settings, block + ".fields"))
     solvers::add_output_spectrum(settings, block + ".fields", name, model);
+  const std::vector<double> heights = read_heights(settings, model.domain);
+  if (model.domain.grid.has_chebyshev())
+    return wall_spectra_request(settings, model, axis, heights);
   const solvers::Diagnostics& diagnostics = model.diagnostics;
   const bool has_helicity =
       diagnostics.flow_means && model.domain.dimensions() == 3 && !model.domain.grid.has_walls();

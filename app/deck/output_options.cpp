@@ -115,6 +115,11 @@ OptionTable analysis_options() {
                        "variance, NAME_variance. Any evolved or derived field can be named, and "
                        "any scalar or vector under define. The components of a vector, and the "
                        "parts of a complex field, are summed."});
+  table.push_back({.key = "output.spectra.heights",
+                   .list = {1, 256, true},
+                   .help = "With a chebyshev axis, the spectra are in the wavenumbers along the "
+                           "walls, and are means across them. This key adds the spectra in the "
+                           "planes at these coordinates of that axis."});
   append(table, output_block("pdfs", false, "the probability densities",
                              "Writes probability density functions of the velocity, its gradients, "
                              "the dissipation and the scalars to HDF5 files in pdfs/." +

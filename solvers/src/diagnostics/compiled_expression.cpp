@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "solvers/src/chebyshev/column_means.hpp"
 #include "solvers/src/diagnostics/expression_kernels.hpp"
 #include "solvers/src/symbolic/point_programs.hpp"
 
@@ -50,6 +51,9 @@ class SweepPlanner {
                                wall_integrals_loop(model_.domain, walls_.of_linear(form), weight)});
         } else {
           work.sums.push_back({forms_of(next.operands), number});
+          if (const std::optional<ChebyshevAxis> across = model_.domain.chebyshev())
+            work.sums.back().integrals =
+                mean_or_covariance_loop(*across, work.sums.back().forms.count);
         }
       }
       work.ranges = share_sweeps(ranges, kMostRanges);

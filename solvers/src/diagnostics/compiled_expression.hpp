@@ -53,7 +53,7 @@ struct CompiledExpression {
   struct ModeSum {
     LinearForms forms;
     int variable;
-    /// If it is set, the variable is the second sum of this loop over the one form.
+    /// If it is set, the variable is the second sum of this loop over the forms.
     std::optional<SumLoop> integrals{};
   };
   struct PointSweep {

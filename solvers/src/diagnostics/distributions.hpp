@@ -50,8 +50,8 @@ std::vector<Array> compute_joint_distribution(const Model& model, const Observab
   for (int i = 0; i < bins; ++i) {
     for (int j = 0; j < bins; ++j)
       density.values.push_back(static_cast<double>(counts[i * bins + j]) /
-                               model.domain.grid.total_points() / (first[i + 1] - first[i]) /
-                               (second[j + 1] - second[j]));
+                               evaluator.count_per_point() / model.domain.grid.total_points() /
+                               (first[i + 1] - first[i]) / (second[j + 1] - second[j]));
   }
   return {{group + "/first_edges", first}, {group + "/second_edges", second}, density};
 }
@@ -69,7 +69,8 @@ std::vector<Array> compute_distributions(const Model& model, FieldEvaluator<T>& 
     sent = &observable;
     const std::vector<double> edges = bin_edges(evaluator.range(components), bins, logarithmic);
     const std::vector<std::int64_t> counts = evaluator.count(components, edges);
-    const double total = model.domain.grid.total_points() * static_cast<double>(components.size());
+    const double total = evaluator.count_per_point() * model.domain.grid.total_points() *
+                         static_cast<double>(components.size());
     Array density{name + "/density", {}};
     for (int bin = 0; bin < bins; ++bin)
       density.values.push_back(static_cast<double>(counts[bin]) / total /

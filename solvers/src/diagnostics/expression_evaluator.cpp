@@ -9,8 +9,9 @@
 namespace whorl::solvers {
 
 template <Real T>
-ExpressionEvaluator<T>::ExpressionEvaluator(Workspace<T>& workspace)
+ExpressionEvaluator<T>::ExpressionEvaluator(Workspace<T>& workspace, const PointWeights& weights)
     : workspace_(workspace),
+      weights_(weights),
       mean_(mean_sum_loop()),
       covariance_(covariance_sum_loop()),
       scratch_(workspace.threads) {}
@@ -173,7 +174,7 @@ void ExpressionEvaluator<T>::sum_modes(const CompiledExpression& compiled, std::
 template <Real T>
 void ExpressionEvaluator<T>::find_ranges(const PointWork& work, std::span<const int> variables) {
   RangeSums& sums =
-      range_sums_.try_emplace(work.results, workspace_.execution_space(), work.results)
+      range_sums_.try_emplace(work.results, workspace_.execution_space(), weights_, work.results)
           .first->second;
   send_inputs(work);
   const auto add_block = [&](const PointFields<T>& run) {

@@ -24,7 +24,8 @@ class ExpressionEvaluator {
   using StoreObservable = std::function<void(const Observable&, const fft::ModeStore<T>&, int)>;
   using ModeVisitor = std::function<void(const BlockFields<T>&, ColumnView<T>)>;
 
-  explicit ExpressionEvaluator(Workspace<T>& workspace);
+  /// Both arguments must outlive this.
+  ExpressionEvaluator(Workspace<T>& workspace, const PointWeights& weights);
 
   /// Computes the intermediates. `given` are the values of the first variables that
   /// Intermediates::add_variable() has returned.
@@ -57,6 +58,7 @@ class ExpressionEvaluator {
                       std::span<const Parity> parities);
 
   Workspace<T>& workspace_;
+  const PointWeights& weights_;
   SumLoop mean_;
   SumLoop covariance_;
   std::vector<double> variables_;

@@ -1,6 +1,7 @@
 #include "solvers/src/diagnostics/expression_kernels.hpp"
 
 #include <cmath>
+#include <numbers>
 
 #include "fftcore/src/execution/point_indices.hpp"
 #include "solvers/src/boundaries/wall_integrals.hpp"
@@ -40,6 +41,20 @@ struct SetOffsets {
     at[0] = offset.x;
     if (dimensions > 1) at[1] = offset.y;
     if (dimensions > 2) at[2] = offset.z;
+  }
+};
+
+/// Domain::offset() along a Chebyshev axis.
+template <Real T>
+struct SetChebyshevOffset {
+  int axis;
+  double length;
+  double points;
+  T* offsets;
+
+  WHORL_KERNEL void operator()(Index i, Vector<Index> point) const {
+    const double sine = std::sin(std::numbers::pi * (point.as<double>()[axis] + 0.5) / points / 2);
+    offsets[i] = static_cast<T>(length * (sine * sine));
   }
 };
 
@@ -96,6 +111,11 @@ void set_offsets(const PointBlock<T>& block, const Domain& domain, const fft::Bo
                  Values<T> offsets) {
   const SetOffsets<T> body{PointOffsets::of(domain), offsets, domain.dimensions()};
   exec::for_each_point_with_indices(block, domain.grid, box, body);
+  if (!domain.grid.has_chebyshev()) return;
+  const int axis = domain.dimensions() - 1;
+  const SetChebyshevOffset<T> across{axis, domain.length[axis],
+                                     static_cast<double>(domain.grid.points(axis)), &offsets[axis]};
+  exec::for_each_point_with_indices(block, domain.grid, box, across);
 }
 
 template <Real T>

@@ -269,7 +269,7 @@ std::vector<double> FieldEvaluator<T>::sample_expression(
 template <Real T>
 ValueRange FieldEvaluator<T>::range(fft::Range components) {
   RangeSums& sums =
-      range_sums_ ? *range_sums_ : range_sums_.emplace(workspace_.execution_space(), 1);
+      range_sums_ ? *range_sums_ : range_sums_.emplace(workspace_.execution_space(), weights_, 1);
   visit(all_planes(), [&](const auto& tile, Values<const T> values) {
     for (auto [c, end] = components; c < end; ++c) sums.add(0, tile, &values[static_cast<int>(c)]);
   });
@@ -282,7 +282,7 @@ template <Real T>
 std::vector<Moments> FieldEvaluator<T>::moments(std::span<const fft::Range> components) {
   const Index pools = std::ssize(components);
   MomentSums& sums =
-      moment_sums_.try_emplace(pools, workspace_.execution_space(), pools).first->second;
+      moment_sums_.try_emplace(pools, workspace_.execution_space(), weights_, pools).first->second;
   visit(all_planes(), [&](const auto& tile, Values<const T> values) {
     for (Index pool = 0; pool < pools; ++pool) {
       for (auto [c, end] = components[pool]; c < end; ++c)
@@ -299,7 +299,7 @@ std::vector<Moments> FieldEvaluator<T>::moments(std::span<const fft::Range> comp
 template <Real T>
 std::vector<std::int64_t> FieldEvaluator<T>::count(fft::Range components,
                                                    const std::vector<double>& edges) {
-  Histogram histogram(workspace_.execution_space(), edges);
+  Histogram histogram(workspace_.execution_space(), weights_, edges);
   visit(all_planes(), [&](const auto& tile, Values<const T> values) {
     for (auto [c, end] = components; c < end; ++c)
       histogram.add(tile, &values[static_cast<int>(c)]);
@@ -310,7 +310,7 @@ std::vector<std::int64_t> FieldEvaluator<T>::count(fft::Range components,
 template <Real T>
 std::vector<std::int64_t> FieldEvaluator<T>::count_pairs(const std::vector<double>& first_edges,
                                                          const std::vector<double>& second_edges) {
-  JointHistogram histogram(workspace_.execution_space(), first_edges, second_edges);
+  JointHistogram histogram(workspace_.execution_space(), weights_, first_edges, second_edges);
   visit_expression(all_planes(), [&](const PointFields<T>& run, Values<T> values) {
     histogram.add<T>(run, values);
   });

@@ -20,7 +20,9 @@ template <Real T>
 class FieldEvaluator {
  public:
   explicit FieldEvaluator(Workspace<T>& workspace)
-      : workspace_(workspace), expressions_(workspace) {}
+      : workspace_(workspace),
+        weights_(workspace.model.domain),
+        expressions_(workspace, weights_) {}
 
   /// Sends an observable of the state. One that depends on the tendency includes the force.
   void send(const Observable& observable, const ForcingTerm<T>& forcing);
@@ -64,6 +66,8 @@ class FieldEvaluator {
   std::vector<Moments> moments(std::span<const fft::Range> components);
   /// Returns the range of the pooled components.
   ValueRange range(fft::Range components);
+  /// What a point of average volume adds to the counts of the next two.
+  double count_per_point() const { return weights_.count_per_point; }
   /// Counts the finite values of the pooled components in each bin. The edges must span them all.
   std::vector<std::int64_t> count(fft::Range components, const std::vector<double>& edges);
   /// The same for an expression of two components, as [first bin][second bin].
@@ -101,6 +105,7 @@ class FieldEvaluator {
   int results_ = 0;                                     ///< that expression's components
   Lift lift_;                                           ///< see Observable::lift
   std::vector<Parity> parities_;  ///< of the components that are read, if they are known
+  PointWeights weights_;
   ExpressionEvaluator<T> expressions_;
   std::optional<Interpolator<T>> interpolator_;
   std::optional<RangeSums> range_sums_;

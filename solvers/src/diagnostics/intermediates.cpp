@@ -200,6 +200,10 @@ Node Intermediates::integral_of(Node linear, Node polynomial) {
 }
 
 Node Intermediates::mean_of(Affine affine) {
+  // Across a Chebyshev axis, a derivative has a mean too.
+  if (walls_.domain.grid.has_chebyshev() && affine.linear != kAbsent)
+    return graph_.add(results_of(Intermediate::Kind::mean, {affine.linear}).front(),
+                      affine.uniform);
   Node sum = kAbsent;
   if (affine.polynomial != kAbsent)
     sum = graph_.constant(as_lift(walls_, affine.polynomial).value().mean(walls_.domain.length));

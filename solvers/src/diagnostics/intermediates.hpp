@@ -17,7 +17,7 @@ struct Intermediate {
   enum class Kind {
     observable,  ///< the modes of the derived field `name`
     product,     ///< the modes of an operand that is formed at the grid points
-    mean,        ///< the mode k = 0 of a field
+    mean,        ///< the mode k = 0 of a field; with a Chebyshev axis, the mean of a linear operand
     covariance,  ///< the sum over all modes but k = 0 of two linear operands of one parity
     integral,    ///< the volume mean of a linear operand of one parity, times a polynomial
     range,       ///< the mean, the lowest and the highest of an operand at the grid points

@@ -20,10 +20,10 @@ struct MomentReducer {
       }
     }
 
-    WHORL_KERNEL void add(int i, double value) {
+    WHORL_KERNEL void add(int i, double value, double weight = 1) {
       lowest[i] = value < lowest[i] ? value : lowest[i];
       highest[i] = value > highest[i] ? value : highest[i];
-      double product = 1;
+      double product = weight;
       WHORL_UNROLLED
       for (int n = 0; n < kMomentOrders; ++n) {
         product *= value;
@@ -65,13 +65,13 @@ struct RangeReducer {
       }
     }
 
-    WHORL_KERNEL void add(int i, double value) {
+    WHORL_KERNEL void add(int i, double value, double weight = 1) {
       const bool is_finite = std::abs(value) < HUGE_VAL;
       const double low = is_finite ? value : HUGE_VAL;
       const double high = is_finite ? value : -HUGE_VAL;
       lowest[i] = low < lowest[i] ? low : lowest[i];
       highest[i] = high > highest[i] ? high : highest[i];
-      sum[i] += value;
+      sum[i] += weight * value;
     }
 
     double lowest[Count], highest[Count];
@@ -135,19 +135,43 @@ struct CountPairOfBins {
   }
 };
 
+/// As exec::reduce_values(), whose partial sums it keeps. Weights that vary are for the CPU only.
+template <Real T, class Reducer>
+void reduce_by_volume(const PointWeights& weights, const PointBlock<T>& block, const T* values,
+                      const Reducer& reducer) {
+  if (weights.are_uniform()) return exec::reduce_values(block, values, reducer);
+  constexpr int kRows = fft::PointTile<T>::kRows;
+  typename Reducer::template Partials<kRows> partials;
+  block.cpu_tile->for_each_point([&](Index i, const std::array<Index, 3>& point) {
+    partials.add(static_cast<int>(i % kRows), values[i], weights.by_point[point[weights.axis]]);
+  });
+  reducer.merge(block.thread, partials, block.cpu_tile->y.size());
+}
+
+/// Adds the weight of each point to the bin `bin_of(value)`, unless that is negative.
+template <Real T, class BinOf>
+void count_by_volume(const PointWeights& weights, const PointBlock<T>& block, const T* values,
+                     const ExactAccumulator& counts, const BinOf& bin_of) {
+  std::uint64_t* const own = counts.replica(block.thread);
+  block.cpu_tile->for_each_point([&](Index i, const std::array<Index, 3>& point) {
+    const double count = weights.count_per_point * weights.by_point[point[weights.axis]];
+    if (const Index bin = bin_of(values[i]); bin >= 0) own[bin] += std::llround(count);
+  });
+}
+
 }  // namespace
 
-MomentSums::MomentSums(ExecutionSpace execution_space, Index samples)
-    : sums_(ReproducibleReduction::of_sums(execution_space, samples * 2 * kMomentOrders)),
+MomentSums::MomentSums(ExecutionSpace execution_space, const PointWeights& weights, Index samples)
+    : weights_(weights),
+      sums_(ReproducibleReduction::of_sums(execution_space, samples * 2 * kMomentOrders)),
       extremes_(execution_space, 2 * samples) {}
 
 template <Real T>
 void MomentSums::add(Index sample, const PointBlock<T>& block, const T* values) const {
   const Index first_sum = sample * 2 * kMomentOrders;
-  exec::reduce_values(
-      block, values,
-      MomentReducer{sums_.accumulator().from(first_sum * ExactAccumulator::kSumSlots),
-                    extremes_.accumulator().from(2 * sample)});
+  reduce_by_volume(weights_, block, values,
+                   MomentReducer{sums_.accumulator().from(first_sum * ExactAccumulator::kSumSlots),
+                                 extremes_.accumulator().from(2 * sample)});
 }
 
 std::vector<Moments> MomentSums::take(const fft::Communicator& communicator,
@@ -165,15 +189,16 @@ std::vector<Moments> MomentSums::take(const fft::Communicator& communicator,
   return all;
 }
 
-RangeSums::RangeSums(ExecutionSpace execution_space, Index samples)
-    : sums_(ReproducibleReduction::of_sums(execution_space, samples)),
+RangeSums::RangeSums(ExecutionSpace execution_space, const PointWeights& weights, Index samples)
+    : weights_(weights),
+      sums_(ReproducibleReduction::of_sums(execution_space, samples)),
       extremes_(execution_space, 2 * samples) {}
 
 template <Real T>
 void RangeSums::add(Index sample, const PointBlock<T>& block, const T* values) const {
-  exec::reduce_values(block, values,
-                      RangeReducer{sums_.accumulator().from(sample * ExactAccumulator::kSumSlots),
-                                   extremes_.accumulator().from(2 * sample)});
+  reduce_by_volume(weights_, block, values,
+                   RangeReducer{sums_.accumulator().from(sample * ExactAccumulator::kSumSlots),
+                                extremes_.accumulator().from(2 * sample)});
 }
 
 std::vector<ValueRange> RangeSums::take(const fft::Communicator& communicator, double count) {
@@ -187,21 +212,30 @@ std::vector<ValueRange> RangeSums::take(const fft::Communicator& communicator, d
   return all;
 }
 
-Histogram::Histogram(ExecutionSpace execution_space, const std::vector<double>& edges)
-    : edges_(execution_space, std::ssize(edges)), counts_(execution_space, std::ssize(edges) - 1) {
+Histogram::Histogram(ExecutionSpace execution_space, const PointWeights& weights,
+                     const std::vector<double>& edges)
+    : weights_(weights),
+      edges_(execution_space, std::ssize(edges)),
+      counts_(execution_space, std::ssize(edges) - 1) {
   edges_.assign(edges);
 }
 
 template <Real T>
 void Histogram::add(const PointBlock<T>& block, const T* values) const {
+  if (!weights_.are_uniform()) {
+    return count_by_volume(weights_, block, values, counts_.accumulator(), [&](double value) {
+      return std::isfinite(value) ? find_bin(edges_.data(), edges_.size() - 1, value) : -1;
+    });
+  }
   exec::scatter_values(block, values,
                        CountInBin{edges_.data(), edges_.size() - 1, counts_.accumulator()});
 }
 
-JointHistogram::JointHistogram(ExecutionSpace execution_space,
+JointHistogram::JointHistogram(ExecutionSpace execution_space, const PointWeights& weights,
                                const std::vector<double>& first_edges,
                                const std::vector<double>& second_edges)
-    : first_edges_(execution_space, std::ssize(first_edges)),
+    : weights_(weights),
+      first_edges_(execution_space, std::ssize(first_edges)),
       second_edges_(execution_space, std::ssize(second_edges)),
       counts_(execution_space, (std::ssize(first_edges) - 1) * (std::ssize(second_edges) - 1)) {
   first_edges_.assign(first_edges);
@@ -212,6 +246,10 @@ template <Real T>
 void JointHistogram::add(const PointBlock<T>& block, Values<T> values) const {
   exec::for_each_point(block, FindPairOfBins<T>{first_edges_.data(), second_edges_.data(),
                                                 first_edges_.size() - 1, &values[0], &values[1]});
+  if (!weights_.are_uniform()) {
+    return count_by_volume<T>(weights_, block, &values[0], counts_.accumulator(),
+                              [](double pair) { return static_cast<Index>(pair); });
+  }
   exec::scatter_values<T>(block, &values[0], CountPairOfBins{counts_.accumulator()});
 }
 

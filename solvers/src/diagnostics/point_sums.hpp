@@ -1,10 +1,12 @@
 // Moments and histograms of a field's values at the grid points. Each add() takes the values of one
 // component in a block of Workspace::visit_points(), and threads may call it at the same time.
+// Each point counts with its weight. The weights must outlive the sums.
 #pragma once
 
 #include <cmath>
 #include <span>
 
+#include "solvers/src/diagnostics/point_weights.hpp"
 #include "solvers/src/loops/execution.hpp"
 #include "solvers/src/loops/means.hpp"
 
@@ -13,7 +15,7 @@ namespace whorl::solvers {
 /// The moments of several samples. A sample may pool the values of several components.
 class MomentSums {
  public:
-  MomentSums(ExecutionSpace execution_space, Index samples);
+  MomentSums(ExecutionSpace execution_space, const PointWeights& weights, Index samples);
 
   template <Real T>
   void add(Index sample, const PointBlock<T>& block, const T* values) const;
@@ -22,6 +24,7 @@ class MomentSums {
   std::vector<Moments> take(const fft::Communicator& communicator, std::span<const double> counts);
 
  private:
+  const PointWeights& weights_;
   ReproducibleReduction sums_;      ///< [sample][order][signed, absolute]
   ReproducibleReduction extremes_;  ///< [sample][minus the lowest, the highest]
 };
@@ -38,7 +41,7 @@ struct ValueRange {
 /// The ranges of several samples. It is cheaper than MomentSums.
 class RangeSums {
  public:
-  RangeSums(ExecutionSpace execution_space, Index samples);
+  RangeSums(ExecutionSpace execution_space, const PointWeights& weights, Index samples);
 
   template <Real T>
   void add(Index sample, const PointBlock<T>& block, const T* values) const;
@@ -47,15 +50,17 @@ class RangeSums {
   std::vector<ValueRange> take(const fft::Communicator& communicator, double count);
 
  private:
+  const PointWeights& weights_;
   ReproducibleReduction sums_;
   ReproducibleReduction extremes_;  ///< [sample][minus the lowest, the highest]
 };
 
-/// Values that are not finite are not counted.
+/// Values that are not finite are not counted. See PointWeights::count_per_point for the unit.
 class Histogram {
  public:
   /// The edges of the bins must rise, and span all finite values.
-  Histogram(ExecutionSpace execution_space, const std::vector<double>& edges);
+  Histogram(ExecutionSpace execution_space, const PointWeights& weights,
+            const std::vector<double>& edges);
 
   template <Real T>
   void add(const PointBlock<T>& block, const T* values) const;
@@ -66,6 +71,7 @@ class Histogram {
   }
 
  private:
+  const PointWeights& weights_;
   DeviceArray<double> edges_;
   ReproducibleReduction counts_;
 };
@@ -74,8 +80,8 @@ class Histogram {
 class JointHistogram {
  public:
   /// Both have as many edges. A float must be able to count the pairs of bins.
-  JointHistogram(ExecutionSpace execution_space, const std::vector<double>& first_edges,
-                 const std::vector<double>& second_edges);
+  JointHistogram(ExecutionSpace execution_space, const PointWeights& weights,
+                 const std::vector<double>& first_edges, const std::vector<double>& second_edges);
 
   /// Overwrites the first of the two fields.
   template <Real T>
@@ -87,6 +93,7 @@ class JointHistogram {
   }
 
  private:
+  const PointWeights& weights_;
   DeviceArray<double> first_edges_, second_edges_;
   ReproducibleReduction counts_;
 };

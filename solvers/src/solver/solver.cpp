@@ -9,6 +9,7 @@
 #include "solvers/src/diagnostics/distributions.hpp"
 #include "solvers/src/diagnostics/field_evaluator.hpp"
 #include "solvers/src/diagnostics/spectra.hpp"
+#include "solvers/src/diagnostics/wall_spectra.hpp"
 #include "solvers/src/initial/initial_state.hpp"
 #include "solvers/src/initial/point_values.hpp"
 #include "solvers/src/particles/particles.hpp"
@@ -131,6 +132,12 @@ class SolverIn final : public Solver {
                         std::back_inserter(arrays));
     }
     return arrays;
+  }
+
+  std::vector<Array> wall_spectra(std::optional<int> axis,
+                                  std::span<const double> heights) override {
+    trajectory_.means();  // The pressure may depend on them.
+    return compute_wall_spectra(workspace_, evaluator_, trajectory_.forcing(), axis, heights);
   }
 
   std::vector<Array> distributions(int bins) override {

@@ -94,8 +94,11 @@ class Solver {
   virtual Moments moments(const Observable& observable) = 0;
   /// Returns the values of Diagnostics::columns, given those of the columns before them.
   virtual std::vector<double> columns(std::span<const double> earlier) = 0;
-  // docs/reference/files.md describes what these three give.
+  // docs/reference/files.md describes what these four give.
   virtual std::vector<Array> spectra(std::optional<int> axis) = 0;
+  /// It takes the place of spectra() with a Chebyshev axis, on which the heights are coordinates.
+  virtual std::vector<Array> wall_spectra(std::optional<int> axis,
+                                          std::span<const double> heights) = 0;
   virtual std::vector<Array> distributions(int bins) = 0;
   virtual std::vector<Array> structure_functions(int axis) = 0;
 

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "options/src/expression/evaluator.hpp"
+#include "solvers/src/symbolic/chebyshev_multipliers.hpp"
 #include "solvers/src/symbolic/linear_basis.hpp"
 
 namespace whorl::solvers {
@@ -122,6 +123,12 @@ ModeLoop compile_multiplications(Graph& graph, const Domain& domain,
                         const ModeBlock<T>& block, ColumnView<T> in, ColumnView<T> out) {
       copy_modes(block, count, in.from_field(first), out);
     });
+  }
+  if (domain.grid.has_chebyshev()) {
+    return chebyshev_multiplications(graph, domain, multiplications,
+                                     [&](std::span<const Multiplication> along) {
+                                       return loop_for_one_shift(graph, domain, along, adds);
+                                     });
   }
   if (!domain.grid.has_walls()) return loop_for_one_shift(graph, domain, multiplications, adds);
   std::map<Parity, std::vector<Multiplication>> by_shift;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "solvers/src/symbolic/chebyshev_multipliers.hpp"
 #include "solvers/src/symbolic/expansion.hpp"
 #include "solvers/src/symbolic/wall_multipliers.hpp"
 
@@ -34,8 +35,10 @@ Scope::Scope(const options::Settings& settings, const Model& model)
       walls(graph, model.domain, model.equations.parities),
       translator(graph, settings.definitions()),
       settings_(settings) {
-  translator.set_multiplier_rule(
-      [this](const Symbol& symbol, Node node) { return apply_between_walls(walls, symbol, node); });
+  translator.set_multiplier_rule([this](const Symbol& symbol, Node node) {
+    return (walls.domain.grid.has_chebyshev() ? apply_with_chebyshev : apply_between_walls)(
+        walls, symbol, node);
+  });
   translator.declare_coordinates_and_time();
   for (const Observable& derived : model.diagnostics.observables) {
     if (derived.definition.empty()) {

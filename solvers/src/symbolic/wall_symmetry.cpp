@@ -239,12 +239,12 @@ Symmetry WallSymmetry::of_multiplier(Node node) {
 }
 
 Parity WallSymmetry::change_of(const Monomial& multiplier) {
+  if (!has_walls()) return {};
   Parity change;
   for (const int unknown : multiplier) {
     if (unknown < expression::kInverseLaplacian && domain.grid.has_walls(unknown))
       change = change * Parity::odd_along(unknown);
-    if (unknown >= expression::kFirstFormula && has_walls())
-      change = change * change_of_formula(unknown);
+    if (unknown >= expression::kFirstFormula) change = change * change_of_formula(unknown);
   }
   return change;
 }

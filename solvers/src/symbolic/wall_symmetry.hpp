@@ -41,7 +41,8 @@ class WallSymmetry {
   /// `fields` has the parity of each field of the graph, which must outlive this.
   WallSymmetry(Graph& its_graph, const Domain& its_domain, std::vector<Parity> fields);
 
-  bool has_walls() const { return domain.grid.has_walls(); }
+  /// The walls of a Chebyshev axis do not count, since nothing there has a parity.
+  bool has_walls() const { return domain.grid.has_walls() && !domain.grid.has_chebyshev(); }
   /// Gives the parity of the graph's next field.
   void add_field(Parity parity) { fields_.push_back(parity); }
   Parity of_field(int number) const { return fields_.at(number); }

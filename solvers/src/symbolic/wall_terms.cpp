@@ -194,6 +194,21 @@ Expansion terms_between_walls(WallSymmetry& walls, const Expansion& terms, Parit
   return result.finish();
 }
 
+void require_first_order_across(Graph& graph, const Expansion& terms, int axis,
+                                std::span<const std::string> names) {
+  for (const auto& [product, symbol] : terms) {
+    for (const auto& [multiplier, factor] : symbol.terms()) {
+      const int order = order_of_term(graph, product, multiplier, axis);
+      if (order < 2) continue;
+      throw std::invalid_argument(fmt::format(
+          "a term of order {} along {} does not work with a chebyshev axis, where terms are "
+          "treated explicitly: it would need far too short a step, and conditions of its own at "
+          "the walls; use at most first derivatives along that axis in place of {}",
+          order, "xyz"[axis], text_of_term(graph, product, multiplier, names)));
+    }
+  }
+}
+
 bool has_second_derivative(const Graph& graph, const Expansion& terms, int axis) {
   for (const auto& [product, symbol] : terms) {
     for (const auto& [multiplier, factor] : symbol.terms()) {

@@ -25,6 +25,11 @@ bool keeps_parity(WallSymmetry& walls, const Monomial& product, const Symbol& sy
 Expansion terms_between_walls(WallSymmetry& walls, const Expansion& terms, Parity target,
                               std::span<const std::string> names);
 
+/// Throws std::invalid_argument for a term that takes a second or higher derivative of a field
+/// across a Chebyshev axis.
+void require_first_order_across(Graph& graph, const Expansion& terms, int axis,
+                                std::span<const std::string> names);
+
 /// Whether any term has a second or higher derivative along an axis.
 bool has_second_derivative(const Graph& graph, const Expansion& terms, int axis);
 

@@ -5,6 +5,7 @@
 
 #include <numbers>
 
+#include "solvers/src/equations/chebyshev/chebyshev_forces.hpp"
 #include "solvers/src/equations/chebyshev/chebyshev_statistics.hpp"
 #include "solvers/src/equations/chebyshev/chebyshev_terms.hpp"
 #include "solvers/src/equations/common/resolution.hpp"
@@ -37,19 +38,19 @@ void add_column_equations(const Field& field, std::shared_ptr<const ColumnEquati
   model.equations.columns.push_back(std::move(equations));
 }
 
-Vector<double> read_uniform_force(options::Settings& settings, const Field& velocity,
-                                  const Domain& domain) {
+/// Returns nothing if the force varies in space.
+std::optional<Vector<double>> read_uniform_force(options::Settings& settings, const Field& velocity,
+                                                 const Domain& domain) {
   const std::string key = "physics.forcing";
-  if (!settings.has(key)) return {};
+  if (!settings.has(key)) return Vector<double>{};
   if (settings.has(key + ".kind")) refuse_with_chebyshev(settings, key + ".kind", "give a formula");
   std::array<double, 3> force{};
   int c = 0;
   for (options::Formula formula : read_formulas(settings, key, velocity, domain).formulas) {
-    if (formula.uses("x") || formula.uses("y") || formula.uses("z"))
-      refuse_with_chebyshev(settings, key, "give a uniform force");
+    if (formula.uses("x") || formula.uses("y") || formula.uses("z")) return std::nullopt;
     force.at(c++) = formula();
   }
-  return {force[0], force[1], force[2]};
+  return Vector<double>{force[0], force[1], force[2]};
 }
 
 ChannelFlow add_channel_flow(options::Settings& settings, Model& model) {
@@ -67,7 +68,7 @@ ChannelFlow add_channel_flow(options::Settings& settings, Model& model) {
   read_mean_flow(settings, model);
   const Field velocity = model.add_field("velocity", domain.dimensions());
   const ChannelFlow flow{velocity, viscosity, read_rotation(settings, domain),
-                         read_uniform_force(settings, velocity, domain)};
+                         read_uniform_force(settings, velocity, domain).value_or(Vector<double>{})};
   Equations& equations = model.equations;
   const WallPair& walls = velocity.walls.at(across.axis);
   add_column_equations(velocity,
@@ -148,6 +149,8 @@ void build_chebyshev_model(options::Settings& settings, Model& model) {
   for (std::size_t n = 0; n < scalars.size(); ++n)
     follow_buoyancy(scalars[n], model.diagnostics.scalar_means[n].variance, model);
   add_bounds(settings, add_reactions(settings, std::nullopt, model), model);
+  if (flow && !read_uniform_force(settings, flow->velocity, model.domain))
+    add_varying_force(settings, flow->velocity, model);
   if (flow) model.particles = read_particles(settings, model.domain);
 }
 

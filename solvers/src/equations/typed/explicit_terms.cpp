@@ -50,6 +50,8 @@ std::vector<std::vector<Expansion>> equivalent_forms(const std::vector<Expansion
   Graph& graph = walls.graph;
   const std::vector<Field> solenoidal = solenoidal_fields(model);
   std::vector<std::vector<Expansion>> forms{equations};
+  // The derivative of a truncated product has a large error at the walls of a Chebyshev axis.
+  if (model.domain.grid.has_chebyshev()) return forms;
   const auto add_variants = [&](const auto& rewrite) {
     for (std::vector<Expansion> form : std::vector(forms)) {
       rewrite(form);

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "solvers/src/deck/boundary_options.hpp"
+#include "solvers/src/equations/chebyshev/chebyshev_forces.hpp"
 #include "solvers/src/equations/typed/term_audits.hpp"
 #include "solvers/src/symbolic/multipliers.hpp"
 
@@ -34,6 +34,7 @@ void allow_for_solids(const options::Settings& settings, TypedTerms& terms, cons
 /// and taken out of the terms.
 void hold_mean_velocity(TypedTerms& terms, Graph& graph, TermMeans& means, const Model& model) {
   if (!model.equations.held_mean) return;
+  if (model.domain.grid.has_chebyshev()) return balance_held_mean(terms, means, model);
   Symbol fluctuation(1);
   fluctuation.add(-1, Symbol::unknown(expression::kMean));
   for (int c = 0; const MeanId mean : model.diagnostics.flow_means.value().mean_of_terms) {
@@ -120,7 +121,6 @@ options::OptionTable extra_term_options() {
 void add_extra_terms(const options::Settings& settings, Model& model) {
   const std::string block = "physics.terms";
   if (settings.names_in(block).empty()) return;
-  if (model.domain.grid.has_chebyshev()) refuse_with_chebyshev(settings, block, "remove it");
   Scope scope(settings, model);
   TypedTerms terms = read_typed_terms(settings, block, model, scope);
   allow_for_solids(settings, terms, scope.graph, model);

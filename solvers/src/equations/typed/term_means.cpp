@@ -43,6 +43,27 @@ bool has_room_for(const Graph& graph, const Expansion& sum, const Monomial& prod
   return graph.reachable(atoms).size() + atoms.size() + sum.size() <= kAmpleNodes;
 }
 
+/// Returns the same terms with their multipliers inside the products. Across a Chebyshev axis a
+/// derivative has a mean, and cannot be moved to another factor.
+Expansion as_pointwise_products(Graph& graph, const Expansion& terms) {
+  Expansion pointwise;
+  for (const auto& [product, symbol] : terms) {
+    if (product.empty()) {
+      add_term(pointwise, product, Symbol(value_at_mean(graph, symbol)));
+      continue;
+    }
+    Node whole = product.front();
+    for (const Node atom : std::span(product).subspan(1)) whole = graph.multiply(whole, atom);
+    for (const auto& [multiplier, factor] : symbol.terms()) {
+      add_term(
+          pointwise,
+          multiplier.empty() ? product : Monomial{graph.multiplier(Symbol(1, multiplier), whole)},
+          Symbol(factor));
+    }
+  }
+  return pointwise;
+}
+
 }  // namespace
 
 std::optional<int> linear_component(const Graph& graph, const Monomial& product) {
@@ -53,13 +74,15 @@ std::optional<int> linear_component(const Graph& graph, const Monomial& product)
 
 void TermMeans::add_mean(const Expansion& terms, MeanId mean) {
   std::vector<SpectralAverage>& averages = model_.diagnostics.spectral_averages;
-  for (const auto& [product, symbol] : terms) {
+  const bool has_chebyshev = model_.domain.grid.has_chebyshev();
+  for (const auto& [product, symbol] :
+       has_chebyshev ? as_pointwise_products(graph_, terms) : terms) {
     const double factor = value_at_mean(graph_, symbol);
     if (factor == 0) continue;
     if (product.empty()) {
       averages.push_back({Field{"", 1, 0}, {mean}, affine_mean_sum(0, factor)});
     } else if (const std::optional<int> component = linear_component(graph_, product);
-               component && walls_.of_field(*component).is_even()) {
+               component && !has_chebyshev && walls_.of_field(*component).is_even()) {
       averages.push_back({Field{"", 1, *component}, {mean}, affine_mean_sum(factor, 0)});
     } else {
       if (means_.empty() || means_.back() != mean ||
@@ -76,6 +99,8 @@ void TermMeans::add_mean(const Expansion& terms, MeanId mean) {
 // cancels for a term that does none, such as the Hall term.
 void TermMeans::add_work(const std::vector<Expansion>& terms, const std::vector<int>& components,
                          MeanId linear, MeanId other) {
+  if (model_.domain.grid.has_chebyshev())
+    return add_work_at_points(terms, components, linear, other);
   std::map<std::pair<int, int>, Symbol> quadratic;
   Expansion pointwise;
   for (const int row : components) {
@@ -99,6 +124,22 @@ void TermMeans::add_work(const std::vector<Expansion>& terms, const std::vector<
   for (const auto& [place, symbol] : quadratic)
     add_quadratic(place.first, place.second, symbol, linear);
   add_mean(pointwise, other);
+}
+
+void TermMeans::add_work_at_points(const std::vector<Expansion>& terms,
+                                   const std::vector<int>& components, MeanId linear,
+                                   MeanId other) {
+  Expansion of_linear;
+  Expansion of_others;
+  for (const int row : components) {
+    for (const auto& [product, symbol] : as_pointwise_products(graph_, terms[row])) {
+      const bool is_linear = product.size() == 1 && component_of(graph_, product.front());
+      add_term(is_linear ? of_linear : of_others, expression::times(product, {graph_.field(row)}),
+               symbol);
+    }
+  }
+  add_mean(of_linear, linear);
+  add_mean(of_others, other);
 }
 
 void TermMeans::add_quadratic(int row, int column, const Symbol& symbol, MeanId mean) {

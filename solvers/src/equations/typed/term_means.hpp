@@ -11,16 +11,17 @@
 
 namespace whorl::solvers {
 
-/// Whatever is linear in the fields, or is the work of a linear term, is summed over the modes. All
-/// the rest makes one PhysicalAverage. Functions throw what Scope::guard() handles.
+/// Without a Chebyshev axis, whatever is linear in the fields, or is the work of a linear term, is
+/// summed over the modes. All the rest makes one PhysicalAverage. Functions throw what
+/// Scope::guard() handles.
 class TermMeans {
  public:
   /// Both arguments must outlive this.
   TermMeans(WallSymmetry& walls, Model& model)
       : walls_(walls), graph_(walls.graph), model_(model) {}
 
-  /// Adds <terms> to `mean`. Between walls, that is the mean over the grid points, which is what a
-  /// field with no flux gains from them.
+  /// Adds <terms> to `mean`. On a sine_cosine axis, that is the mean over the grid points, which is
+  /// what a field with no flux gains from them.
   void add_mean(const Expansion& terms, MeanId mean);
   /// Adds the sum of <u_c terms[c]> over the given components c of the state. The work of the
   /// linear terms goes to `linear`, and that of the others to `other`.
@@ -33,6 +34,9 @@ class TermMeans {
   void finish(const std::string& key);
 
  private:
+  void add_work_at_points(const std::vector<Expansion>& terms, const std::vector<int>& components,
+                          MeanId linear, MeanId other);
+
   WallSymmetry& walls_;
   Graph& graph_;
   Model& model_;

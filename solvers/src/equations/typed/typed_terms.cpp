@@ -123,6 +123,14 @@ void describe_split(const TypedTerms& terms, const LinearPart& part, const Produ
 
 /// Puts the terms into forms that are right between walls. A built-in model has its own diffusion.
 void fit_to_walls(TypedTerms& terms, Scope& scope, const Model& model) {
+  if (const std::optional<ChebyshevAxis> across = model.domain.chebyshev()) {
+    for (std::size_t c = 0; c < terms.keys.size(); ++c) {
+      scope.guard(terms.keys[c], [&] {
+        require_first_order_across(scope.graph, terms.by_component[c], across->axis,
+                                   scope.component_names);
+      });
+    }
+  }
   if (!scope.walls.has_walls()) return;
   std::vector<int> first_order_axes;
   for (int axis = 0; axis < 3 && terms.block == "physics.equations"; ++axis) {
@@ -202,6 +210,11 @@ LinearPart add_typed_terms(const options::Settings& settings, TypedTerms terms,
   scope.guard(key, [&] {
     add_step_rules(terms, scope.graph, model);
     warn_of_removed_means(key, scope.graph, model);
+    if (model.domain.grid.has_chebyshev()) {  // where no term is integrated exactly
+      part.resize(terms.by_component.size());
+      const ProductSet all = add_explicit_terms(terms.by_component, key, scope, model);
+      return describe_split(terms, part, all, scope, model);
+    }
     add_cancellation_limits(terms, scope.graph, model);
     part =
         take_linear_part(scope.graph, model, terms.by_component, model.time_scheme.is_implicit());
