@@ -52,13 +52,14 @@ class Run:
         """Each column of statistics.csv over `time`."""
         return read_series(self.directory / "statistics.csv", "output.statistics")
 
-    def spectra(self, part: Part | None = None) -> xr.Dataset:
+    def spectra(self, part: Part | None = None, *, heights: bool = False) -> xr.Dataset:
         """Spectra, transfers and fluxes over `time, k`.
 
         k is |k| by default. With `part`, it is the wavenumber perpendicular or parallel to the
-        deck's output.spectra.axis.
+        deck's output.spectra.axis. With a Chebyshev axis, k lies along the walls, and
+        `heights` gives the spectra at output.spectra.heights, over `time, height, k`.
         """
-        return read_spectra(self.directory / "spectra", part)
+        return read_spectra(self.directory / "spectra", part, heights)
 
     def pdfs(self) -> xr.Dataset:
         """`density` over `time, quantity, bin`, with each bin's `lower`, `upper` and `value`."""

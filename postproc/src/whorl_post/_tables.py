@@ -35,7 +35,23 @@ def _tables_in(group: h5py.Group, *dims: str) -> xr.Dataset:
     return xr.Dataset({name: (dims, group[name][...]) for name in names}, coords=coords)
 
 
-def read_spectra(folder: Path, part: str | None) -> xr.Dataset:
+def _read_spectra_at_heights(folder: Path, part: str | None) -> xr.Dataset:
+    def read(file: h5py.File) -> xr.Dataset | None:
+        group = file.get(f"heights/{part}" if part else "heights")
+        if not isinstance(group, h5py.Group):
+            return None
+        coords = {name: read_coordinate(group, name) for name in ("height", "k")}
+        names = [n for n in group if n not in coords and isinstance(group[n], h5py.Dataset)]
+        return xr.Dataset({n: (("height", "k"), group[n][...]) for n in names}, coords=coords)
+
+    keys = "output.spectra.heights" + (" with output.spectra.axis" if part else "")
+    return stack(folder, read, f"such spectra at heights; {keys} adds them")
+
+
+def read_spectra(folder: Path, part: str | None, heights: bool = False) -> xr.Dataset:
+    if heights:
+        return _read_spectra_at_heights(folder, part)
+
     def read(file: h5py.File) -> xr.Dataset | None:
         group = file.get(part or "/")
         return _tables_in(group, "k") if isinstance(group, h5py.Group) else None

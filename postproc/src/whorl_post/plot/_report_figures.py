@@ -85,7 +85,8 @@ def _spectra(run: Run) -> Iterator[Picture]:
         yield _rendered("The energy spectrum.", spectra(run))
         caption = "The compensated spectrum, on which a k^(-5/3) range is level."
         yield _rendered(caption, spectra(run, compensate=5 / 3))
-        yield _rendered("The flux of energy, positive towards small scales.", flux(run))
+        if "flux" in table:
+            yield _rendered("The flux of energy, positive towards small scales.", flux(run))
         asked = run.deck().get("output", {}).get("spectra")
         if isinstance(asked, dict) and "axis" in asked:
             across, along = spectra(run, part="perpendicular"), spectra(run, part="parallel")

@@ -40,6 +40,8 @@ def _read(run: Run, part: Part | None, scalar: str | None, name: str) -> xr.Data
     table = run.spectra(part).isel(k=slice(1, None))
     if "velocity_squared" in table:  # of elastic waves
         table["energy"] = table["velocity_squared"] / 2
+    if name == "flux" and "flux" not in table and not fields_with(table, "flux"):
+        raise RequestError(f"{run.directory} has no flux, which a Chebyshev axis does not give")
     fields = fields_with(table, "variance")
     if scalar:
         what = "variance" if name == "energy" else name
