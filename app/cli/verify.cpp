@@ -28,18 +28,21 @@ struct ExactSolution {
   std::vector<std::string> formulas;  ///< for each component, with {t} for the time
   std::string basis = "fourier";
   std::string boundaries = "{}";
+  int substeps = 1;  ///< for a scheme of lower order
 };
 
 // The flows drift with a uniform wind. At rest their advection is a gradient, which the projection
 // would remove however wrong it was.
-std::vector<ExactSolution> exact_solutions() {
+std::vector<ExactSolution> exact_solutions(bool on_gpu) {
   const std::string heat = "{model: diffusion, scalars: {theta: {diffusivity: 0.5}}}";
   const std::string flow = "{model: navier_stokes, viscosity: 0.5}";
   const std::vector<std::string> abc{
       "1.0 + exp(-2*{t}) * (sin(2*(z + 0.3*{t})) + 0.5*cos(2*(y - 0.5*{t})))",
       "0.5 + exp(-2*{t}) * (0.7*sin(2*(x - {t})) + cos(2*(z + 0.3*{t})))",
       "-0.3 + exp(-2*{t}) * (0.5*sin(2*(y - 0.5*{t})) + 0.7*cos(2*(x - {t})))"};
-  return {
+  const std::vector<std::string> between_walls{"1.0 + exp(-{t}) * sin(x - {t}) * cos(y)",
+                                               "-exp(-{t}) * cos(x - {t}) * sin(y)"};
+  std::vector<ExactSolution> solutions{
       {"diffusion",
        {90},
        heat,
@@ -65,9 +68,19 @@ std::vector<ExactSolution> exact_solutions() {
        {48, 40},
        flow,
        "velocity",
-       {"1.0 + exp(-{t}) * sin(x - {t}) * cos(y)", "-exp(-{t}) * cos(x - {t}) * sin(y)"},
+       between_walls,
        "[fourier, sine_cosine]"},
   };
+  if (on_gpu) return solutions;
+  solutions.push_back({"the same vortex with a Chebyshev axis",
+                       {12, 36},
+                       flow,
+                       "velocity",
+                       between_walls,
+                       "[fourier, chebyshev]",
+                       "{velocity: {y: free_slip}}",
+                       4});
+  return solutions;
 }
 
 std::vector<std::string> formulas_at(const ExactSolution& exact, double time) {
@@ -97,7 +110,7 @@ double largest_error(const ExactSolution& exact, const Job& job, const fft::Plan
                      const fft::Communicator& world) {
   SimulationCore simulation(job.model, plan, world);
   simulation.start();
-  for (int step = 0; step < kSteps; ++step) simulation.step(kDt);
+  for (int step = 0; step < kSteps * exact.substeps; ++step) simulation.step(kDt / exact.substeps);
 
   const fft::Box box = plan.decomposition().point_box(world.rank());
   const Index components = std::ssize(exact.formulas);
@@ -138,7 +151,7 @@ void verify(const VerifyArguments& arguments, const fft::Communicator& world) {
   const Console console(world);
   console.say(describe_ranks(execution.threads, world));
   int failures = 0;
-  const std::vector<ExactSolution> solutions = exact_solutions();
+  const std::vector<ExactSolution> solutions = exact_solutions(wants_gpu(compute));
   for (const ExactSolution& exact : solutions) {
     const Job job = job_for(exact, overrides, wants_gpu(compute));
     const fft::Plan plan = plan_job(job, world, console);

@@ -1,6 +1,9 @@
 #include "app/deck/boundary_text.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
 
 #include "options/src/option.hpp"
 
@@ -8,6 +11,14 @@ namespace whorl::app {
 namespace {
 
 std::string describe_one_wall(const options::Settings& settings, const std::string& key) {
+  if (settings.has(key + ".velocity")) {
+    const std::vector<double> velocity = settings.list<double>(key + ".velocity");
+    if (std::ranges::count(velocity, 0.0) == std::ssize(velocity)) return "no_slip";
+    std::vector<std::string> numbers;
+    numbers.reserve(velocity.size());
+    for (const double component : velocity) numbers.push_back(options::to_string(component));
+    return fmt::format("{{velocity: [{}]}}", fmt::join(numbers, ", "));
+  }
   const std::optional<double> gradient = settings.optional<double>(key + ".gradient");
   if (!gradient) return to_string(*settings.find(key));
   return *gradient == 0 ? "no_flux"

@@ -111,7 +111,7 @@ options::OptionTable compute_options() {
              "simulated time and all sums over the grid are in double precision either way."),
       choice("device", {"cpu", "gpu"},
              "Where the time steps are computed. With gpu, each MPI rank uses one NVIDIA GPU; that "
-             "needs a build of Whorl with CUDA."),
+             "needs a build of Whorl with CUDA, and a grid with no chebyshev axis."),
       {.key = "compute.device_memory",
        .type = Type::byte_size,
        .words = {"auto"},

@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "app/deck/compute.hpp"
 #include "app/deck/option_table.hpp"
 #include "app/deck/time_options.hpp"
 #include "io/src/deck/deck.hpp"
 #include "options/src/duration.hpp"
+#include "solvers/src/deck/boundary_options.hpp"
 #include "solvers/src/solver/catalogue.hpp"
 #include "solvers/src/solver/single_precision_range.hpp"
 
@@ -69,6 +71,9 @@ std::string Job::title() const {
 
 Job make_job(options::Settings settings) {
   solvers::Model model = solvers::build_model(settings);
+  if (model.domain.grid.has_chebyshev() && wants_gpu(settings))
+    solvers::refuse_with_chebyshev(settings, "compute.device",
+                                   "use cpu, since no GPU code solves for its walls");
   Job job{std::move(settings), std::move(model)};
   read_span_and_output(job);
   return job;

@@ -32,6 +32,7 @@ PlanCache::PlanCache(const options::Settings& settings, const std::string& work,
   for (int axis = 0; axis < 3; ++axis) {
     if (untuned.grid().has_walls(axis)) cache_key += fmt::format("; walls along {}", "xyz"[axis]);
   }
+  if (untuned.grid().has_chebyshev()) cache_key += "; chebyshev";
   cache_key_ = world.broadcast(cache_key);
   path_ =
       cache_directory() / fmt::format("plan-{:016x}.json", std::hash<std::string>()(cache_key_));

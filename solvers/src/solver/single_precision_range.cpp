@@ -11,6 +11,7 @@
 #include "options/src/expression/formula.hpp"
 #include "solvers/src/deck/medium_options.hpp"
 #include "solvers/src/equations/typed/typed_terms.hpp"
+#include "solvers/src/initial/named_fields.hpp"
 #include "solvers/src/model/counter_rng.hpp"
 
 namespace whorl::solvers {
@@ -73,6 +74,10 @@ class Magnitudes {
     }
     for (const Field& field : model.equations.fields) add_boundary_values(field);
     if (model.equations.forcing) add_forcing(*model.equations.forcing);
+    if (model.domain.grid.has_chebyshev() && settings.has("physics.forcing"))
+      add_force(size_of(read_formulas(settings, "physics.forcing", model.equations.fields.front(),
+                                      model.domain)),
+                "velocity");
     if (model.timestep_rules.carries_waves) {
       add_elastic_waves();
     } else if (!is_typed()) {
@@ -183,16 +188,23 @@ class Magnitudes {
         const bool is_gradient = wall.kind == WallCondition::Kind::gradient;
         if (wall.number != 0)
           raise(field.name, std::abs(wall.number) * (is_gradient ? sides_[axis] : 1));
+        for (const double speed : wall.velocity) {
+          if (speed != 0) raise(field.name, std::abs(speed));
+        }
       }
     }
   }
 
   void add_forcing(const Forcing& forcing) {
-    const double force =
-        std::max(size_of(forcing.prescribed),
-                 std::sqrt(ratio_or_zero(forcing.power, forcing.correlation_time)));
+    add_force(std::max(size_of(forcing.prescribed),
+                       std::sqrt(ratio_or_zero(forcing.power, forcing.correlation_time))),
+              forcing.field.name);
+    raise(forcing.field.name, std::cbrt(forcing.power / k_));
+  }
+
+  void add_force(double force, const std::string& field) {
     all_.emplace_back("the force", force);
-    raise(forcing.field.name, std::max(std::cbrt(forcing.power / k_), std::sqrt(force / k_)));
+    raise(field, std::sqrt(force / k_));
   }
 
   void add_elastic_waves() {
@@ -330,6 +342,11 @@ class Magnitudes {
 /// Whether the walls feed a field, and none holds it. Its mean then drifts without limit, by steps
 /// that a float of its size would round away.
 bool drifts_between_walls(const Field& field, const Model& model) {
+  if (const std::optional<ChebyshevAxis> across = model.domain.chebyshev()) {
+    const WallPair& walls = field.walls.at(across->axis);
+    return std::ranges::count(walls, WallCondition::Kind::gradient, &WallCondition::kind) == 2 &&
+           walls[0] != walls[1];
+  }
   if (!field.parity().is_even() || field.lift.is_uniform()) return false;
   const auto is_this = [&](const ScalarInMedium& it) { return it.field.first == field.first; };
   return one_norm(field.lift.curvature) > 0 ||
