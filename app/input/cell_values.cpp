@@ -1,5 +1,6 @@
 #include "app/input/cell_values.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 
@@ -10,12 +11,40 @@ CellValues::CellValues(const io::ComponentReader& reader, const solvers::Field& 
     : reader_(reader),
       parity_(field.parity()),
       lift_(field.lift),
-      has_walls_(request.grid.has_walls()) {
+      has_walls_(request.grid.has_walls()),
+      last_axis_(request.grid.dimensions() - 1) {
   for (int axis = 0; axis < 3; ++axis) {
     const fft::Index points = reader.points()[axis].size();
     is_uniform_[axis] = request.grid.has_walls(axis) && points == 1;
     counts_[axis] = is_uniform_[axis] ? request.grid.points(axis) : points - extra_points(axis);
     spacing_[axis] = request.length[axis] / static_cast<double>(counts_[axis]);
+  }
+  if (!reader.placements().at(last_axis_).shares.empty()) prepare_interpolation(request);
+}
+
+// In the middle, Chebyshev points are pi / 2 times as far apart as even ones. There are enough of
+// them here that the file's shortest waves are not aliased.
+void CellValues::prepare_interpolation(const io::FieldRequest& request) {
+  const std::vector<double>& shares = reader_.placements().at(last_axis_).shares;
+  const fft::Index points = std::ssize(shares);
+  const fft::Index taps = std::min<fft::Index>(4, points);
+  const fft::Index count = std::max(request.grid.points(last_axis_), 2 * points);
+  counts_[last_axis_] = count;
+  for (fft::Index cell = 0; cell < count; ++cell) {
+    const double angle =
+        std::numbers::pi * (static_cast<double>(cell) + 0.5) / static_cast<double>(count);
+    const double share = (1 - std::cos(angle)) / 2;
+    const fft::Index above = std::ranges::upper_bound(shares, share) - shares.begin();
+    Stencil stencil{std::clamp<fft::Index>(above - 2, 0, points - taps),
+                    std::vector<double>(taps, 1)};
+    const std::span<const double> nodes = std::span(shares).subspan(stencil.first, taps);
+    for (fft::Index tap = 0; tap < taps; ++tap) {
+      for (fft::Index other = 0; other < taps; ++other) {
+        if (other != tap)
+          stencil.weights[tap] *= (share - nodes[other]) / (nodes[tap] - nodes[other]);
+      }
+    }
+    stencils_.push_back(std::move(stencil));
   }
 }
 
@@ -25,6 +54,11 @@ io::Box CellValues::points_for(io::Box cells) const {
     cells[axis].end += extra_points(axis);
     if (is_uniform_[axis]) cells[axis] = {0, 1};
   }
+  if (!stencils_.empty()) {
+    fft::Range& across = cells[last_axis_];
+    const Stencil& last = stencils_[across.end - 1];
+    across = {stencils_[across.begin].first, last.first + std::ssize(last.weights)};
+  }
   return cells;
 }
 
@@ -32,9 +66,20 @@ double CellValues::at(const std::array<fft::Index, 3>& cell, const io::Box& held
                       std::span<const double> values) const {
   const auto stored = [&](const std::array<fft::Index, 3>& point) {
     const fft::Index row = (point[2] - held[2].begin) * held[1].size() + point[1] - held[1].begin;
-    return values[row * held[0].size() + point[0]];
+    return values[row * held[0].size() + point[0] - held[0].begin];
   };
   if (!has_walls_) return stored(cell);
+  if (!stencils_.empty()) {
+    const Stencil& stencil = stencils_[cell[last_axis_]];
+    std::array<fft::Index, 3> point = cell;
+    point[last_axis_] = stencil.first;
+    double value = 0;
+    for (const double weight : stencil.weights) {
+      value += weight * stored(point);
+      ++point[last_axis_];
+    }
+    return value;
+  }
   const auto corner = [&](std::array<fft::Index, 3> point) {
     std::array<double, 3> offsets{};
     double weight = 1;

@@ -4,6 +4,9 @@
 // If the file's points include both walls, each cell gets the mean of its two ends. That multiplies
 // a mode of wavenumber k by cos(k h / 2), for cells of length h, which is divided out after the
 // transform. The result is the series of sines or cosines that passes through the file's points.
+//
+// On a Chebyshev axis all of that holds in the angle. Points that are not equally spaced in it are
+// interpolated with cubic polynomials.
 #pragma once
 
 #include "io/src/checkpoint/resample.hpp"
@@ -36,6 +39,14 @@ class CellValues {
     return reader_.placements().at(axis).includes_walls ? 1 : 0;
   }
 
+  /// The file's points, from `first` on, and their weights, that give one cell its value.
+  struct Stencil {
+    fft::Index first;
+    std::vector<double> weights;
+  };
+
+  void prepare_interpolation(const io::FieldRequest& request);
+
   const io::ComponentReader& reader_;
   fft::Parity parity_;
   solvers::Lift lift_;
@@ -43,6 +54,8 @@ class CellValues {
   std::array<fft::Index, 3> counts_{};
   std::array<double, 3> spacing_{};
   std::array<bool, 3> is_uniform_{};  ///< whether one value stands for all cells between the walls
+  int last_axis_;
+  std::vector<Stencil> stencils_;  ///< for each cell of the last axis, if that is interpolated
 };
 
 }  // namespace whorl::app

@@ -167,7 +167,11 @@ std::array<Index, 3> InitialSource::points() const {
 std::array<Index, 3> InitialSource::resolution() const {
   std::array<Index, 3> counts = points();
   for (int axis = 0; axis < 3 && !readers_.empty(); ++axis) {
-    if (request_.grid.has_walls(axis) && counts.at(axis) == 1)
+    const auto is_interpolated = [&](const io::ComponentReader& reader) {
+      return !reader.placements().at(axis).shares.empty();
+    };
+    if ((request_.grid.has_walls(axis) && counts.at(axis) == 1) ||
+        std::ranges::any_of(readers_, is_interpolated))
       counts.at(axis) = request_.grid.points(axis);
   }
   return counts;
@@ -205,9 +209,23 @@ void InitialSource::require_same_bases() const {
   const io::FileContents& contents = file_->contents();
   const bool is_checkpoint = file_->is_checkpoint();
   for (int axis = 0; axis < request_.grid.dimensions(); ++axis) {
-    if (contents.bases.at(axis) == request_.grid.bases().at(axis) ||
-        (!is_checkpoint && (request_.allows_stretch || contents.points[axis] == 1)))
-      continue;
+    const fft::Basis theirs = contents.bases.at(axis);
+    const fft::Basis ours = request_.grid.bases().at(axis);
+    if (theirs == ours) continue;
+    if (theirs == fft::Basis::chebyshev) {
+      file_->refuse(fmt::format(
+          "has a chebyshev axis along {}, but 'grid.basis' makes that axis {}; interpolate a "
+          "snapshot to evenly spaced points, and start from those",
+          "xyz"[axis], fft::name_of(ours)));
+    }
+    if (theirs == fft::Basis::sine_cosine && ours == fft::Basis::chebyshev) {
+      if (!is_checkpoint) continue;
+      file_->refuse(fmt::format(
+          "holds sines and cosines along {}, but 'grid.basis' makes that axis chebyshev; start "
+          "from a snapshot, which can be interpolated",
+          "xyz"[axis]));
+    }
+    if (!is_checkpoint && (request_.allows_stretch || contents.points[axis] == 1)) continue;
     file_->refuse(fmt::format(
         "{} along {}, but 'grid.basis' {}; if its values suit this box all the same, take them "
         "{}with "
@@ -228,6 +246,7 @@ void InitialSource::require_whole_snapshot() const {
           "snapshot with no box or stride along that axis",
           at.size(), contents.points[axis], "xyz"[axis]));
     }
+    if (contents.bases.at(axis) == fft::Basis::chebyshev) continue;
     const auto count = static_cast<double>(at.size());
     const double length = contents.length[axis];
     const bool is_whole =
@@ -252,6 +271,11 @@ void InitialSource::place() {
     for (int axis = 0; axis < std::ssize(contents.points); ++axis) {
       const Index count = contents.points[axis];
       const double length = contents.length[axis];
+      if (contents.bases.at(axis) == fft::Basis::chebyshev) {
+        io::fit_walls_to_box({contents.origin[axis], contents.origin[axis] + length}, 0, axis,
+                             request_);
+        continue;
+      }
       const double inset =
           request_.grid.has_walls(axis) ? length / static_cast<double>(2 * count) : 0;
       if (count > 1) extents.at(axis) = {count, contents.origin[axis] + inset, length};

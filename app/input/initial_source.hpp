@@ -34,7 +34,8 @@ class InitialSource {
   std::string describe() const;
   /// The number of points along each axis; if the components differ, the smallest.
   std::array<Index, 3> points() const;
-  /// Like points(), but a single value between walls counts as a uniform field on the run's points.
+  /// Like points(), but a single value between walls counts as a uniform field on the run's points,
+  /// and so does a field that is interpolated to them.
   std::array<Index, 3> resolution() const;
   /// The field's description in a file that has Whorl's own format, or null.
   const io::StoredField* stored() const;

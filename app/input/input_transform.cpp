@@ -1,5 +1,6 @@
 #include "app/input/input_transform.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "app/common/machine.hpp"
@@ -31,9 +32,11 @@ fft::Plan make_plan(const fft::Grid& grid, bool holds_points, const fft::Communi
 
 fft::Grid smallest_grid(const std::array<Index, 3>& points, const fft::Grid& target,
                         fft::Parity parity) {
+  fft::Bases bases = target.bases();
+  std::ranges::replace(bases, fft::Basis::chebyshev, fft::Basis::sine_cosine);
   const auto grid_with = [&](fft::Truncation truncation) {
     return fft::Grid(std::span(points).first(target.dimensions()), truncation, fft::Numbers::real,
-                     target.bases());
+                     bases);
   };
   const fft::Grid pruned = grid_with(fft::Truncation::two_thirds);
   for (int axis = 0; axis < 3; ++axis) {

@@ -7,7 +7,8 @@
 namespace whorl::app {
 
 /// Returns a grid of these points and the target's bases. It is truncated if it then still has all
-/// the modes that `target` retains for this parity.
+/// the modes that `target` retains for this parity. A Chebyshev axis becomes one of cosines, which
+/// has the same transform and allows any number of points.
 fft::Grid smallest_grid(const std::array<fft::Index, 3>& points, const fft::Grid& target,
                         fft::Parity parity);
 

@@ -76,6 +76,14 @@ bool ParentRun::has_the_same_constraints() const {
   for (const std::string& name : job_.settings.names_in("physics.fields")) {
     if (!same("physics.fields." + name)) return false;
   }
+  // On a Chebyshev axis the conditions at the walls are constraints too.
+  const std::vector<solvers::Field>& earlier = model_.equations.fields;
+  for (const solvers::Field& field : job_.model.equations.fields) {
+    const auto theirs = std::ranges::find(earlier, field.name, &solvers::Field::name);
+    if (model_.domain.grid.has_chebyshev() && theirs != earlier.end() &&
+        theirs->walls != field.walls)
+      return false;
+  }
   return std::ranges::all_of(std::array{"grid.points", "grid.length", "grid.origin", "grid.dealias",
                                         "grid.basis", "physics.model", "physics.mean_velocity"},
                              same);

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "app/input/cosine_coefficients.hpp"
 #include "options/src/deck_error.hpp"
 
 namespace whorl::app {
@@ -84,11 +85,17 @@ class DivergenceSum {
 double divergent_share(const Job& job, const InitialSource& source, const io::GridLayout& layout,
                        const io::ModeField* target) {
   DivergenceSum sum(job.model.domain, layout, source.resolution());
+  std::optional<CosineCoefficients> cosines;
+  if (layout.grid.has_chebyshev())
+    layout.communicator.together([&] { cosines.emplace(layout.grid, layout.modes); });
   const auto write = [&](int c, const io::Box& box, std::span<const std::complex<double>> modes) {
-    layout.communicator.together([&] { sum.add(c, box, modes); });
+    layout.communicator.together(
+        [&] { cosines ? cosines->add(c, box, modes) : sum.add(c, box, modes); });
     if (target != nullptr) target->write(c, box, modes);
   };
   source.write_to(layout, {source.field().name, source.field().components, nullptr, write});
+  for (int c = 0; cosines && c < source.field().components; ++c)
+    layout.communicator.together([&] { sum.add(c, cosines->box(), cosines->modes(c)); });
   return sum.share();
 }
 
@@ -105,7 +112,8 @@ double divergent_share(const Job& job, const InitialSource& source,
   }
   const fft::Grid grid(points, fft::Cutoff::nyquist, fft::Numbers::real, domain.grid.bases());
   io::Box mine = grid.all_modes();
-  fft::Range& planes = mine[grid.column_axis()];
+  // A Chebyshev series must stay whole.
+  fft::Range& planes = mine[grid.column_axis() - (grid.has_chebyshev() ? 1 : 0)];
   planes = fft::Partition{planes, world.size()}[world.rank()];
   return divergent_share(job, source, {world, grid, domain.length, {}, mine, false}, nullptr);
 }

@@ -54,8 +54,7 @@ void check_mode_numbers(hid_t file) {
 }  // namespace
 
 void write_checkpoint_header(hid_t file, const GridLayout& layout, const CheckpointHeader& header) {
-  write_file_header(file, layout.grid.has_walls() ? kCheckpointVersion : kPeriodicCheckpointVersion,
-                    layout, header.now);
+  write_file_header(file, checkpoint_version_for(layout.grid), layout, header.now);
   hdf5::write_attribute(file, "dt", header.dt);
   hdf5::write_attribute(file, "origin_step", header.origin.step);
   hdf5::write_attribute(file, "origin_time", header.origin.time);

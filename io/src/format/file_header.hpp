@@ -7,11 +7,15 @@
 
 namespace whorl::io {
 
-inline constexpr Index kCheckpointVersion = 4;
-/// Format 4 adds only walls. A periodic checkpoint has format 3, so that earlier releases read it.
-inline constexpr Index kPeriodicCheckpointVersion = 3;
+inline constexpr Index kCheckpointVersion = 5;
 inline constexpr Index kSnapshotVersion = 1;
 inline constexpr Index kTrajectoryVersion = 1;
+
+/// Format 4 adds only walls, and format 5 only the Chebyshev basis. A checkpoint has the earliest
+/// format that can hold it, so that earlier releases read it if they can.
+inline Index checkpoint_version_for(const fft::Grid& grid) {
+  return grid.has_chebyshev() ? kCheckpointVersion : grid.has_walls() ? 4 : 3;
+}
 
 inline void write_file_header(hid_t file, Index version, const GridLayout& layout,
                               Instant instant) {

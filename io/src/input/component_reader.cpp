@@ -96,7 +96,8 @@ void ComponentReader::place() {
   }
   if (!coordinate_error_.empty()) coordinates_ = {};
   std::array<std::optional<AxisExtent>, 3> extents;
-  for (int axis = 0; axis < request_.grid.dimensions(); ++axis) {
+  const int even_axes = request_.grid.dimensions() - (request_.grid.has_chebyshev() ? 1 : 0);
+  for (int axis = 0; axis < even_axes; ++axis) {
     if (points_[axis].size() == 1) continue;
     if (const std::optional<Coordinates>& given = coordinates_.at(axis)) {
       extents.at(axis) = extent_of(*given, axis, request_);
@@ -107,6 +108,23 @@ void ComponentReader::place() {
     }
   }
   placements_ = place_in_box(extents, request_);
+  if (request_.grid.has_chebyshev())
+    placements_.at(even_axes) = place_across_chebyshev_axis(even_axes);
+}
+
+// Without coordinates, only an array of the grid's own size is likely to be on Chebyshev points.
+AxisPlacement ComponentReader::place_across_chebyshev_axis(int axis) const {
+  const Index n = points_[axis].size();
+  if (n == 1) return {};
+  if (const std::optional<Coordinates>& given = coordinates_.at(axis))
+    return place_on_chebyshev_axis(*given, axis, request_);
+  if (request_.allows_stretch || n == request_.grid.points(axis)) return {};
+  throw UnsuitableFile(fmt::format(
+      "has {0} points along the chebyshev axis {1}, where the grid has {2}, and no coordinates to "
+      "say where they lie; store {3} in an HDF5 file beside a dataset {1}, or take them as the "
+      "points of such a grid with '{4}: true'",
+      n, "xyz"[axis], request_.grid.points(axis), request_.name,
+      request_.key_for("allow_stretch")));
 }
 
 std::string ComponentReader::describe() const {
@@ -133,7 +151,14 @@ std::string ComponentReader::describe() const {
       used.push_back(given->name.empty() ? std::string("of ") + "xyz"[axis] : given->name);
     }
   }
-  if (used.empty() && stretched.empty()) return text + ", with no coordinates";
+  std::string across;
+  if (const int last = request_.grid.dimensions() - 1;
+      request_.grid.has_chebyshev() && points_[last].size() > 1) {
+    across =
+        fmt::format(", {} Chebyshev points along {}",
+                    placements_.at(last).shares.empty() ? "on" : "interpolated to", "xyz"[last]);
+  }
+  if (used.empty() && stretched.empty()) return text + ", with no coordinates" + across;
   if (!used.empty()) text += fmt::format(", placed by the coordinates {}", fmt::join(used, ", "));
   if (!with_walls.empty())
     text += fmt::format(", with points on the walls along {}", fmt::join(with_walls, ", "));
@@ -141,7 +166,7 @@ std::string ComponentReader::describe() const {
     text += fmt::format(", stretched to the box along {}", fmt::join(stretched, ", "));
   if (!lacking.empty())
     text += fmt::format(", with no coordinates along {}", fmt::join(lacking, ", "));
-  return text;
+  return text + across;
 }
 
 // Refuses data that includes both ends of the period. Without coordinates, only the values can

@@ -56,6 +56,7 @@ class ComponentReader {
   void require_the_grid(int components) const;
   void require_no_repeated_plane(int axis) const;
   void require_no_point_on_walls(int axis) const;
+  AxisPlacement place_across_chebyshev_axis(int axis) const;
   Index stored_index(int axis, Index point) const;
   /// Returns the index range in each of the dataset's dimensions, for a box that does not wrap
   /// around in the file.

@@ -6,6 +6,7 @@
 #include <bit>
 #include <cmath>
 #include <limits>
+#include <numbers>
 
 #include "fftcore/src/mpi/box_transfer.hpp"
 #include "io/src/input/component_reader.hpp"
@@ -202,7 +203,9 @@ std::string ComponentReader::describe_invalid_value(const Point& point) const {
     const std::optional<Coordinates>& given = coordinates_.at(axis);
     const double cells =
         static_cast<double>(point[axis]) + (request_.grid.has_walls(axis) ? 0.5 : 0);
-    const double share = cells / static_cast<double>(points_[axis].end);
+    double share = cells / static_cast<double>(points_[axis].end);
+    if (request_.grid.bases()[axis] == fft::Basis::chebyshev)
+      share = (1 - std::cos(std::numbers::pi * share)) / 2;
     position.push_back(
         fmt::format("{:g}", given ? given->values[stored_index(axis, point[axis])]
                                   : request_.origin[axis] + share * request_.length[axis]));

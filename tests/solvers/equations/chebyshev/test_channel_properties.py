@@ -35,7 +35,7 @@ def test_the_scheme_is_of_third_order(whorl, walls):
     for dt in (0.001, 0.0005, 0.00025):
         run_quietly(
             whorl,
-            "initial={from: settled, allow_projection: true}",
+            "initial={from: settled}",
             f"time={{end: 0.01, dt: {dt}}}",
         )
         results.append(np.concatenate([field(whorl, name).ravel() for name in ("velocity", "T")]))
