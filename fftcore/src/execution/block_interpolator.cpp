@@ -2,10 +2,31 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <numeric>
 
 namespace whorl::fft::exec {
 namespace {
+
+/// The weights of the taps on a grid with a Chebyshev axis.
+struct ChebyshevWeights {
+  double operator()(const CellPosition& at, int axis, int tap, int /*field*/) const {
+    if (axis != across) return CubicStencil::weight(at.fraction[axis], tap, points[axis]);
+    const double* const taps = nodes + at.cell[axis] - 1;
+    double numerator = 1;
+    double denominator = 1;
+    for (int other = 0; other < 4; ++other) {
+      if (other == tap) continue;
+      numerator *= at.fraction[axis] - taps[other];
+      denominator *= taps[tap] - taps[other];
+    }
+    return numerator / denominator;
+  }
+
+  std::array<int, 3> points;
+  int across;
+  const double* nodes;
+};
 
 /// Each GPU thread adds the terms that lie in one tile to the sums of one request.
 template <Real T, class Weights>
@@ -92,11 +113,15 @@ BlockInterpolator<T>::BlockInterpolator(ExecutionSpace space, const Grid& grid, 
       box_(box),
       is_3d_(grid.dimensions() == 3),
       has_walls_(grid.has_walls()),
+      last_axis_(grid.dimensions() - 1),
       x_offsets_(space.host_threads()) {
   for (int axis = 0; axis < 3; ++axis) {
     wall_weights_.points[axis] = points_[axis] = static_cast<int>(grid.points(axis));
     wall_weights_.has_walls[axis] = grid.has_walls(axis) && points_[axis] > 1;
   }
+  const int n = points_[last_axis_];
+  for (int i = 0; grid.has_chebyshev() && i < n; ++i)
+    chebyshev_points_.push_back(std::pow(std::sin(std::numbers::pi * (i + 0.5) / n / 2), 2));
 }
 
 // The bins start two planes before this rank's first, since the stencils of those cells reach it.
@@ -154,6 +179,7 @@ void BlockInterpolator<T>::add_tile(const PointTile<T>& tile, Values<const T> va
   }
   const std::array<int, 3> points = points_;
   const bool has_walls = has_walls_;
+  const double* const nodes = chebyshev_points_.empty() ? nullptr : chebyshev_points_.data();
   const auto is_near_wall = [this](const CellPosition& at) {
     return wall_weights_.is_near_wall(at, 0) || wall_weights_.is_near_wall(at, 1) ||
            wall_weights_.is_near_wall(at, 2);
@@ -166,6 +192,11 @@ void BlockInterpolator<T>::add_tile(const PointTile<T>& tile, Values<const T> va
       for (Index i = bin_starts_[bin]; i < bin_starts_[bin + 1]; ++i) {
         const CellPosition& at = requests_[i].position;
         std::int64_t* const sums = &sums_[i * fields_];
+        if (nodes != nullptr) {
+          add_stencil_terms(at, ChebyshevWeights{points, last_axis_, nodes}, tap, unit_, tile.y,
+                            x_offsets.data(), values, {0, fields_}, sums);
+          continue;
+        }
         if (!has_walls || !is_near_wall(at)) {
           add_stencil_terms(at, PeriodicWeights{points}, tap, unit_, tile.y, x_offsets.data(),
                             values, {0, fields_}, sums);

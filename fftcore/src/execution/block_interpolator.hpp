@@ -21,6 +21,9 @@ struct InterpolationRequest {
 /// The CPU looks up the positions near each row of a block, and a GPU has a thread for each
 /// position near it.
 ///
+/// Along a Chebyshev axis, which only the CPU has, a position's `fraction` is its distance from the
+/// lower wall over the length of the axis. The cubic is one in that distance, and needs no parity.
+///
 /// Nothing here is collective: the caller adds up the sums of the ranks that share a stencil.
 template <Real T>
 class BlockInterpolator {
@@ -49,6 +52,9 @@ class BlockInterpolator {
   bool has_walls_;
   std::array<int, 3> points_{};
   WallWeights wall_weights_;
+  int last_axis_;
+  std::vector<double>
+      chebyshev_points_;  ///< from 0 at one wall to 1 at the other, if there are any
   std::vector<std::vector<Index>> x_offsets_;  ///< by thread: where each x lies in a CPU tile
 
   int fields_ = 0;

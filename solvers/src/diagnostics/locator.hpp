@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numbers>
 #include <vector>
 
 #include "fftcore/src/execution/cubic_stencil.hpp"
@@ -15,7 +16,8 @@ using Position = std::array<double, 3>;  ///< measured from the box's lower corn
 
 class Locator {
  public:
-  Locator(const Domain& domain, const fft::Decomposition& decomposition) {
+  Locator(const Domain& domain, const fft::Decomposition& decomposition)
+      : has_chebyshev_(domain.grid.has_chebyshev()) {
     for (int axis = 0; axis < 3; ++axis) {
       points_[axis] = static_cast<double>(domain.grid.points(axis));
       between_walls_[axis] = domain.grid.has_walls(axis) ? domain.length[axis] : 0;
@@ -34,7 +36,8 @@ class Locator {
   }
 
   /// Wraps the position into the box along a periodic axis, and takes one beyond a wall to lie on
-  /// it. A coordinate that is not finite counts as zero.
+  /// it. A coordinate that is not finite counts as zero. See exec::BlockInterpolator for the
+  /// fraction along a Chebyshev axis.
   exec::CellPosition locate(const Position& position) const {
     exec::CellPosition found{};
     for (int axis = 0; axis < 3; ++axis) {
@@ -60,12 +63,15 @@ class Locator {
   void locate_between_walls(double offset, int axis, exec::CellPosition& found) const {
     const double n = points_[axis];
     if (n == 1) return;
-    const double share = std::isfinite(offset) ? offset / between_walls_[axis] : 0;
-    const double cells = std::clamp(share, 0.0, 1.0) * n - 0.5;
+    const double share =
+        std::clamp(std::isfinite(offset) ? offset / between_walls_[axis] : 0, 0.0, 1.0);
+    const double cells =
+        (has_chebyshev_ ? std::acos(1 - 2 * share) / std::numbers::pi : share) * n - 0.5;
     found.cell[axis] = static_cast<int>(std::max(1.0, std::min(cells, n - 3)));
-    found.fraction[axis] = cells - found.cell[axis];
+    found.fraction[axis] = has_chebyshev_ ? share : cells - found.cell[axis];
   }
 
+  bool has_chebyshev_;        ///< if so, no other axis has walls
   Position between_walls_{};  ///< the length of an axis with walls, and otherwise zero
   Position points_{};
   Position cells_per_length_{};
