@@ -26,6 +26,18 @@ bool is_a_medium(const options::Setting& setting) {
   });
 }
 
+/// Returns the value at which a wall holds a component, if it holds it.
+std::optional<double> value_at_wall(const solvers::Field& field, int component, int axis, int side,
+                                    const fft::Grid& grid) {
+  using Kind = solvers::WallCondition::Kind;
+  const solvers::WallCondition& wall = field.walls[axis][side];
+  if (wall.kind == Kind::no_slip) return wall.velocity.at(component);
+  const bool holds = grid.has_chebyshev() ? wall.kind == Kind::value ||
+                                                (wall.kind == Kind::free_slip && component == axis)
+                                          : field.parity(component).is_odd(axis, side);
+  return holds ? std::optional(wall.number) : std::nullopt;
+}
+
 class FormulaAudit {
  public:
   explicit FormulaAudit(const Job& job) : job_(job), domain_(job.model.domain) {
@@ -102,18 +114,46 @@ class FormulaAudit {
     for (int c = 0; c < std::ssize(samplers); ++c) {
       for (int wall = 0; wall < 2 * domain_.dimensions(); ++wall) {
         const int axis = wall / 2;
-        if (!field.parity(c).is_odd(axis, wall % 2) || domain_.grid.points(axis) == 1) continue;
-        const double imposed = field.walls[axis][wall % 2].number;
+        const std::optional<double> held = value_at_wall(field, c, axis, wall % 2, domain_.grid);
+        if (!held || domain_.grid.points(axis) == 1) continue;
+        const double imposed = *held;
         double range = 0;
         for (const FormulaSampler& sampler : samplers) {
           range = std::max(
               range, std::max(sampler.highest(), imposed) - std::min(sampler.lowest(), imposed));
         }
         const WallMismatch mismatch = samplers[c].compare_with_wall(axis, wall % 2, imposed);
-        if (mismatch.jump > std::max(0.01 * range, 1e-12 * std::abs(imposed)))
+        if (!(mismatch.jump > std::max(0.01 * range, 1e-12 * std::abs(imposed)))) continue;
+        if (!domain_.grid.has_chebyshev() || (field.is_vector && c == axis)) {
           report_jump_at_wall(initial, axis, wall % 2, mismatch.value);
+          continue;
+        }
+        findings.discontinuous.insert(field.name);
+        findings.truncated.insert(field.name);
+        // A Chebyshev axis follows a sudden start, from a uniform field with a small disturbance.
+        // Only a whole profile that misses its wall is likely to be a mistake.
+        if (mismatch.jump > 0.1 * range && initial.prescribed.formulas[c].uses(names_[axis]) &&
+            samplers[c].highest() - samplers[c].lowest() > 0.5 * mismatch.jump)
+          report_missed_wall(initial, c, wall % 2, mismatch.value, imposed);
       }
     }
+  }
+
+  std::string describe_wall(int axis, int side) const {
+    return fmt::format(
+        "the wall {} = {}", names_[axis],
+        domain_.describe_coordinate(axis, domain_.origin[axis] + side * domain_.length[axis]));
+  }
+
+  void report_missed_wall(const solvers::InitialField& initial, int component, int side,
+                          double value, double imposed) {
+    if (!warned_.emplace(initial.key, 1).second) return;
+    findings.warnings.push_back(fmt::format(
+        "{}'{}' is {:.3g} next to {}, which holds it at {:g}, so the run begins with a jump there; "
+        "check the formula against 'boundaries' and 'grid.origin'",
+        initial.field.is_vector ? "the " + names_[component] + " component of " : "", initial.key,
+        std::abs(value) < 1e-4 * std::abs(imposed) ? 0 : value,
+        describe_wall(domain_.dimensions() - 1, side), imposed));
   }
 
   void report_jump_at_wall(const solvers::InitialField& initial, int axis, int side, double value) {
@@ -124,9 +164,7 @@ class FormulaAudit {
     if (!is_truncated && !is_solenoidal(field.name)) return;
     findings.truncated.insert(field.name);
     if (!warned_.emplace(initial.key, 0).second) return;
-    const std::string wall = fmt::format(
-        "the wall {} = {}", names_[axis],
-        domain_.describe_coordinate(axis, domain_.origin[axis] + side * domain_.length[axis]));
+    const std::string wall = describe_wall(axis, side);
     if (is_solenoidal(field.name)) {
       findings.mostly_lost.insert(initial.key);
       findings.warnings.push_back(fmt::format(

@@ -36,10 +36,28 @@ Position with_offset(Position position, int axis, double offset) {
   return position;
 }
 
+bool is_chebyshev(const solvers::Domain& domain, int axis) {
+  return domain.grid.bases()[axis] == fft::Basis::chebyshev;
+}
+
+/// The offset that lies a fraction of a cell beyond a grid point. The cells of a Chebyshev axis are
+/// equal in the angle.
+double offset_beyond(const solvers::Domain& domain, int axis, Index point, double cells) {
+  if (!is_chebyshev(domain, axis)) return domain.offset(axis, point) + cells * domain.spacing(axis);
+  const double angle = std::numbers::pi * (static_cast<double>(point) + 0.5 + cells) /
+                       static_cast<double>(domain.grid.points(axis));
+  return domain.length[axis] * std::pow(std::sin(angle / 2), 2);
+}
+
 Position nearest_grid_point(Position position, const solvers::Domain& domain) {
   for (int axis = 0; axis < 3; ++axis) {
-    const Index point =
-        std::llround((position[axis] - domain.offset(axis, 0)) / domain.spacing(axis));
+    const double cells = is_chebyshev(domain, axis)
+                             ? std::acos(1 - 2 * position[axis] / domain.length[axis]) /
+                                       std::numbers::pi *
+                                       static_cast<double>(domain.grid.points(axis)) -
+                                   0.5
+                             : (position[axis] - domain.offset(axis, 0)) / domain.spacing(axis);
+    const Index point = std::llround(cells);
     position[axis] = domain.offset(axis, std::clamp<Index>(point, 0, domain.grid.points(axis) - 1));
   }
   return position;
@@ -102,7 +120,7 @@ std::array<double, 2> errors_between_walls(fft::Transform<double>& transform, Li
   const Index points = domain.grid.points(axis);
   for (int n = 0; n < 3; ++n) {
     for (Index i = 0; i < points; ++i) {
-      const double offset = domain.offset(axis, i) + line.cells[n] * domain.spacing(axis);
+      const double offset = offset_beyond(domain, axis, i, line.cells[n]);
       line.values[n][i] -= polynomial(with_offset({}, axis, offset));
     }
   }
@@ -226,7 +244,7 @@ bool FormulaSampler::is_sponge() const {
 std::vector<double> FormulaSampler::sample_line(Position through, int axis, double cells) const {
   std::vector<double> values(domain_.grid.points(axis));
   for (Index i = 0; i < std::ssize(values); ++i) {
-    through[axis] = domain_.offset(axis, i) + cells * domain_.spacing(axis);
+    through[axis] = offset_beyond(domain_, axis, i, cells);
     values[i] = function_(through);
   }
   return values;
@@ -258,6 +276,8 @@ InterpolationError FormulaSampler::interpolate_along(int axis) const {
   const auto errors_of = [&](const Position& line, const LineSamples& samples) {
     if (!has_walls)
       return errors_of_line(transform, samples.values[0], domain_.grid.highest_mode(axis), samples);
+    if (is_chebyshev(domain_, axis))
+      return errors_between_walls(transform, samples, domain_, axis, {}, {});
     std::array least{HUGE_VAL, HUGE_VAL};
     for (const fft::Parity parity : {fft::Parity{}, fft::Parity::odd_at(axis, 0),
                                      fft::Parity::odd_at(axis, 1), fft::Parity::odd_along(axis)}) {
@@ -284,9 +304,7 @@ InterpolationError FormulaSampler::interpolate_along(int axis) const {
     error.truncated += truncated;
     // In their order along the line, the samples are those of the three offsets in turn.
     const auto value = [&](Index n) { return samples.values[n % 3][n / 3]; };
-    const auto place = [&](Index n) {
-      return domain_.offset(axis, n / 3) + cells[n % 3] * domain_.spacing(axis);
-    };
+    const auto place = [&](Index n) { return offset_beyond(domain_, axis, n / 3, cells[n % 3]); };
     Index steepest = 0;
     for (Index n = 1; n + 1 < 3 * points; ++n) {
       if (std::abs(value(n + 1) - value(n)) > std::abs(value(steepest + 1) - value(steepest)))

@@ -30,8 +30,9 @@ struct WallMismatch {
 };
 
 /// The error of interpolation between the grid points along one axis. Between walls it uses the
-/// sines or cosines that suit the function best, so that no condition there is presumed. Each error
-/// is a mean square, divided by the function's variance.
+/// sines or cosines that suit the function best, so that no condition there is presumed. A
+/// Chebyshev axis uses its polynomials. Each error is a mean square, divided by the function's
+/// variance.
 struct InterpolationError {
   double aliased = 0;    ///< using all modes up to the Nyquist mode
   double truncated = 0;  ///< using only the modes that dealiasing retains
