@@ -1,32 +1,15 @@
 #include "app/run/plane_means.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <numbers>
 
 #include "fftcore/src/execution/reproducible_reduction.hpp"
 #include "io/src/common/batches.hpp"
+#include "solvers/src/diagnostics/point_weights.hpp"
 
 namespace whorl::app {
 namespace {
 
 using fft::Index;
-
-/// The weights of Fejer's first rule, scaled so that their mean is one.
-std::vector<double> fejer_weights(Index points) {
-  // cosines[m] = cos(pi m / points)
-  std::vector<double> cosines(2 * points);
-  for (Index m = 0; m < 2 * points; ++m)
-    cosines[m] = std::cos(std::numbers::pi * static_cast<double>(m) / static_cast<double>(points));
-  std::vector<double> weights(points);
-  for (Index i = 0; i < points; ++i) {
-    double sum = 0;
-    for (Index j = (points - 1) / 2; j > 0; --j)
-      sum += cosines[j * (2 * i + 1) % (2 * points)] / static_cast<double>(4 * j * j - 1);
-    weights[i] = 1 - 2 * sum;
-  }
-  return weights;
-}
 
 /// Calls `add(index, term)` for this rank's terms of the sums over some planes, which are indexed
 /// as [plane - planes.begin][component]. No decomposition divides a row along x, so a row that lies
@@ -75,9 +58,9 @@ std::vector<double> plane_means(const io::GridLayout& layout, const io::PointFie
     return means;
   }
   const int last = layout.grid.dimensions() - 1;
-  const std::vector<double> weights = layout.grid.has_chebyshev() && axis != last
-                                          ? fejer_weights(layout.grid.points(last))
-                                          : std::vector<double>();
+  const std::vector<double> weights =
+      axis == last ? std::vector<double>()
+                   : solvers::PointWeights({layout.grid, {1, 1, 1}}).by_point;
   // An exact sum takes half a kilobyte, so a long axis is done in parts.
   constexpr Index kSumsAtOnce = 1 << 13;
   const Index planes_at_once = kSumsAtOnce / field.components;
