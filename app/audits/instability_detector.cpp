@@ -54,6 +54,9 @@ std::optional<std::string> InstabilityDetector::instability(const solvers::Means
                        lowest_energy_, energy);
   }
   lowest_energy_ = std::min(lowest_energy_, energy);
+  // On a Chebyshev axis a layer that is thinner than the grid breaks the budget, as one does after
+  // a sudden start. An unstable step there shows in its estimated error instead.
+  if (model_.domain.grid.has_chebyshev()) return std::nullopt;
   const double excess = (means.step.budget_residual - means.step.budget_turnover) * means.step.dt;
   if (excess > kMostGrowth * energy + noise && model_.audit_rules.budget->can_judge(means.step))
     return fmt::format("the {} grew to {:.4g}, by far more than was fed in", name, energy);

@@ -75,11 +75,14 @@ RelativeError ErrorNorm::evaluate(std::span<const FieldError> errors, const Mean
       // Where the mean has an extremum its change vanishes, but an estimate of second order does
       // not.
       const double floor = std::max(least, size / 100);
-      const bool is_rough = model_.timestep_rules.has_switches || model_.equations.is_solenoidal();
+      // On a Chebyshev axis the size includes the steady profile, so even a faint change counts.
+      const bool has_profile = model_.time_scheme.is_imex();
+      const bool is_rough =
+          model_.timestep_rules.has_switches || (model_.equations.is_solenoidal() && !has_profile);
       worst.relative_to_change =
           std::max({worst.relative_to_change,
                     relative_to_change(mean, std::max(floor, order_ == 2 ? mean_size / 1000 : 0)),
-                    is_rough ? 0 : relative_to_change(fluctuation, floor)});
+                    is_rough ? 0 : relative_to_change(fluctuation, has_profile ? least : floor)});
     }
     // An instability may grow up to this error, and would swamp any smaller perturbation of a
     // smooth flow. But with no CFL condition to fall back on, following a faint tail is costly.

@@ -37,11 +37,12 @@ struct Model {
 
   /// Whether error control also measures each field's error relative to its change in the step. It
   /// does for reactions and for models with no CFL condition, where a field can drift slowly away
-  /// from a large steady value, and for tabulated operators, whose waves no other rule knows.
+  /// from a large steady value, and for tabulated operators, whose waves no other rule knows. It
+  /// does on a Chebyshev axis, where the walls hold a steady profile and diffusion is not exact.
   bool watches_changes() const {
     return time_scheme.accuracy &&
            (!timestep_rules.sources.empty() || timestep_rules.speeds.empty() ||
-            !equations.linear_groups.empty());
+            !equations.linear_groups.empty() || time_scheme.is_imex());
   }
   Index count_particles() const;
 

@@ -38,8 +38,11 @@ TimestepLimits Trajectory<T>::timestep_limits() {
   if (right_hand_side_.has_first_products()) return limits_;
   means();  // The force and the terms depend on them.
   const TimestepRules& rules = model_.timestep_rules;
+  // On a Chebyshev axis, error control follows even the faintest decay for as long as it lasts.
+  const bool follows_decay = model_.time_scheme.is_imex() && model_.time_scheme.accuracy;
   limits_ = {.courant = rules.wave_frequency,
-             .non_advective = std::max(rules.rate_to_resolve, forcing_.limiting_rate()),
+             .non_advective =
+                 std::max(follows_decay ? 0 : rules.rate_to_resolve, forcing_.limiting_rate()),
              .feedback = forcing_.feedback_rate()};
   for (const auto& rate : rules.varying_rates)
     limits_.non_advective = std::max(limits_.non_advective, rate(means(), time_));

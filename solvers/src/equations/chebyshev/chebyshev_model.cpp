@@ -104,6 +104,14 @@ ChannelScalar add_channel_scalar(options::Settings& settings, const std::string&
                              read_vector(settings, key + ".mean_gradient", model.domain)};
   if (!flow && scalar.mean_gradient.squared() > 0)
     refuse_with_chebyshev(settings, key + ".mean_gradient", "without a flow it has no effect");
+  if (scalar.mean_gradient.squared() > 0 && scalar.buoyancy[across.axis] != 0 &&
+      !settings.has("physics.forcing")) {
+    model.warnings.push_back(fmt::format(
+        "only the periodic part of {0} is buoyant, so its mean_gradient G drives no flow; to have "
+        "it do so, give 'physics.forcing' the vector {1:g} G ({3:g} - {2})",
+        name, scalar.buoyancy[across.axis], "xyz"[across.axis],
+        model.domain.origin[across.axis] + across.length / 2));
+  }
   const WallPair& walls = scalar.field.walls.at(across.axis);
   add_column_equations(scalar.field, scalar_column_equations(across, *diffusivity, walls), model);
   if (flow) add_scalar_transport(*flow, scalar, model);

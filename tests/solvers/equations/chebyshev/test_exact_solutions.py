@@ -161,3 +161,57 @@ def test_a_vortex_between_free_slip_walls_decays_exactly_and_has_the_exact_press
     assert last(whorl, "dissipation") == pytest.approx(0.45 * decay**2, rel=1e-8)
     mean = series_of(field(whorl, "dissipation").mean((1, 2))).integ(lbnd=0)(1)
     assert mean == pytest.approx(0.45 * decay**2, rel=1e-8)
+
+
+@pytest.mark.parametrize(("points", "along"), [([32], "1"), ([8, 32], "cos(2*pi*x)")])
+def test_default_steps_follow_a_faint_disturbance_of_a_steady_profile(whorl, points, along):
+    z = "xy"[len(points) - 1]
+    heat(whorl, points, [0, 1], {"T": f"{z} + 1e-3*sin(pi*{z})*{along}"}, {"end": 0.3})
+    run_quietly(whorl)
+    at = points_of(32)
+    decay = np.exp(-0.15 * np.pi**2 * (1 if along == "1" else 5))
+    left = field(whorl, "T").reshape(32, -1)[:, 0] - at
+    assert left == pytest.approx(1e-3 * decay * np.sin(np.pi * at), rel=0.01)
+
+
+def test_default_steps_follow_a_weak_pulsation_of_a_channel(whorl):
+    """The stress is that of a Stokes layer, on top of the steady one."""
+    terms = {"velocity": ["0.01*cos(10*t)", 0]}
+    physics = {"viscosity": 0.01, "forcing": [0.02, 0], "terms": terms}
+    initial = {"velocity": ["1 - y^2", 0]}
+    write(whorl, [1, 96], 2, physics, {"end": 10}, [0, -1], initial=initial)
+    run_quietly(whorl)
+    time, stress = (np.array(whorl.column(name)[-20:]) for name in ("time", "wall_stress_lower"))
+    size = 0.01 * np.sqrt(0.01 / 10)
+    assert stress - 0.02 == pytest.approx(size * np.cos(10 * time - np.pi / 4), abs=0.02 * size)
+
+
+def test_a_slot_that_is_suddenly_heated_from_the_side_settles(whorl):
+    physics = {"viscosity": 1, "scalars": {"T": {"diffusivity": 1, "buoyancy": [100, 0]}}}
+    write(whorl, [8, 24], [2, 1], physics, {"end": 2}, boundaries={"T": {"y": [1, 0]}})
+    run_quietly(whorl)
+    assert last(whorl, "wall_stress_lower") == pytest.approx(100 / 12, rel=1e-6)
+
+
+def test_a_mean_gradient_drives_a_hadley_cell_only_with_its_force(whorl):
+    scalar = {"diffusivity": 1, "buoyancy": [0, 100], "mean_gradient": [1, 0]}
+    write(whorl, [8, 24], [2, 1], {"viscosity": 1, "scalars": {"T": scalar}}, {"end": 1})
+    assert "the vector 100 G (0.5 - y)" in whorl.run().stderr
+    run_quietly(whorl, "physics.forcing=[100*(0.5 - y), 0]")
+    assert last(whorl, "wall_stress_lower") == pytest.approx(100 / 12, rel=1e-6)
+
+
+def test_a_steady_slow_flow_takes_few_steps(whorl):
+    physics = {"viscosity": 1e-6, "forcing": [1, 0]}
+    write(whorl, [8, 24], [0.1, 1e-5], physics, {"end": 10})
+    run_quietly(whorl)
+    assert last(whorl, "mean_velocity_x") == pytest.approx(1e-4 / 12, rel=1e-9)
+    assert last(whorl, "step") < 300
+
+
+def test_a_fixed_step_that_is_unstable_stops_the_run(whorl):
+    physics = {"viscosity": 1e-4, "mean_velocity": [1, 0]}
+    write(
+        whorl, [32, 32], 2, physics, {"dt": 0.2, "end": 20}, initial={"velocity": {"noise": 0.01}}
+    )
+    assert "time.dt = 0.2 is probably too large" in whorl.run(code=3).stderr
