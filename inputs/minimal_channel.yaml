@@ -15,7 +15,9 @@ physics:
   mean_velocity: [1, 0, 0]
 
 initial:
-  velocity: {noise: {rms: 0.2, band: [0, 6]}}    # on top of the laminar profile
+  velocity:
+    formula: [9/8*(1 - z^8), 0, 0]    # blunt, as the turbulent profile is
+    noise: {rms: 0.12, band: [0, 6]}
 
 time: {end: 60}
 

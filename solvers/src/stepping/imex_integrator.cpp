@@ -27,8 +27,12 @@ constexpr std::array<Weights, kStages> kImplicit{
      {2746238789719.0 / 10658868560708, -640167445237.0 / 6845629431997, kDiagonal},
      {1471266399579.0 / 7840856788654, -4482444167858.0 / 7529755066697,
       11266239266428.0 / 11593286722821, kDiagonal}}};
-constexpr Weights kEmbedded{2756255671327.0 / 12835298489170, -10771552573575.0 / 22201958757719,
-                            9247589265047.0 / 10645013368117, 2193209047091.0 / 5459859503100};
+/// The weights of the result minus those of a solution of second order. They estimate the error of
+/// a step as 0.015 |z|^3 for a wave and 0.06 |z|^3 for a decay, where z is the rate times dt. The
+/// published weights have the same first factor, but a tenth of the second, which is below the true
+/// error from z = 0.25 on.
+constexpr Weights kError{-0.2188343482369584, -0.32422358422331915, 0.651053801918579,
+                         -0.10799586945830139};
 
 }  // namespace ark3
 
@@ -67,7 +71,7 @@ class ImexStage {
     const auto sum = [&](int which) { return Rows{sums.field(which), kStoredSums * sums.stride}; };
 
     const double weight = kImplicit.back()[stage];
-    const double error = weight - kEmbedded[stage];
+    const double error = kError[stage];
     const double keep = is_first ? 0 : 1;
     const auto earlier = [&](int which) { return is_first ? rows_.view() : sum(which); };
     accumulate(sum(kLastChange), keep, earlier(kLastChange), weight - kExplicit.back()[stage], 0);

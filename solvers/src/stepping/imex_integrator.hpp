@@ -1,11 +1,10 @@
 // The implicit-explicit Runge-Kutta scheme of a grid with a Chebyshev axis. Diffusion and the
 // pressure are implicit, by banded solves within the column sweep, and all else is explicit.
 //
-// It is ARK3(2)4L[2]SA of Kennedy and Carpenter (2003): four stages, third order, and an embedded
-// solution of second order. In that scheme the new state is the last stage's value plus an explicit
-// change, which nothing would damp in a mode that diffuses fast. Here that change goes through
-// 2 F - F^2, where F is a stage's implicit solve. That keeps the order, and widens the region of
-// stability.
+// It is ARK3(2)4L[2]SA of Kennedy and Carpenter (2003), which has four stages and is of third
+// order. In that scheme the new state is the last stage's value plus an explicit change, which
+// nothing would damp in a mode that diffuses fast. Here that change goes through 2 F - F^2, where F
+// is a stage's implicit solve. That keeps the order, and widens the region of stability.
 #pragma once
 
 #include <optional>
