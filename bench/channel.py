@@ -33,7 +33,7 @@ def main() -> None:
     )
     parser.add_argument("runs", type=Path, help="a directory for the runs")
     parser.add_argument("--points", type=int, nargs=3, default=[192, 160, 108])
-    parser.add_argument("--time", type=float, default=120, help="the length of the average")
+    parser.add_argument("--time", type=float, default=100, help="the length of the average")
     parser.add_argument("--start", type=Path, help="a turbulent run to start from")
     parser.add_argument("--whorl", type=Path, default=harness.WHORL, help="the program")
     arguments = parser.parse_args()
