@@ -52,7 +52,8 @@ void copy_wall_row(PackTable<T> packs, T* dense, Index modes, bool is_sine, bool
     Pack<T>& pack = packs[first / kWidth * PointTile<T>::kRows];
     if (loading) pack = {};
     for (Index i = 0; i < std::min(kWidth, modes - first); ++i) {
-      T& value = (i < kLanes<T> ? pack.re : pack.im)[i % kLanes<T>];
+      // With bounds checks, GCC 12 indexes a copy of an array that a condition has chosen.
+      T& value = i < kLanes<T> ? pack.re[i] : pack.im[i - kLanes<T>];
       T* const mode = dense + 2 * (first + i);
       if (loading) {
         value = is_sine ? -mode[1] : mode[0];
