@@ -16,6 +16,7 @@ from harness import BUILD, IMAGES
 
 # The commands behind each section of the page.
 COMMANDS = {
+    "rivals": ["rivals.py --python {python} --dedalus-python {dedalus_python}"],
     "race": ["race.py 128 192 256 320 384 --plot {images}/performance.png"],
     "floor": ["floor.py"],
     "scaling": ["scaling.py", "steps.py 256 --steps 3 --rounds 3"],
@@ -48,14 +49,21 @@ def main() -> None:
     parser.add_argument(
         "--output", type=Path, default=Path("output/performance"), help="the folder for the tables"
     )
+    parser.add_argument(
+        "--python", default=sys.executable, help="the interpreter that has fluidsim and Exponax"
+    )
+    parser.add_argument(
+        "--dedalus-python", default=sys.executable, help="the interpreter that has Dedalus"
+    )
     args = parser.parse_args()
     args.output.mkdir(parents=True, exist_ok=True)
 
+    paths = {"images": IMAGES, "python": args.python, "dedalus_python": args.dedalus_python}
     failed = []
     for section in args.only:
         text = ""
         for command in COMMANDS[section]:
-            script, *words = (word.format(images=IMAGES) for word in shlex.split(command))
+            script, *words = (word.format(**paths) for word in shlex.split(command))
             done = subprocess.run(
                 [sys.executable, Path(__file__).with_name(script), *words],
                 stdout=subprocess.PIPE,
