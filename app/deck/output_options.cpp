@@ -50,15 +50,6 @@ OptionTable output_block(const std::string& name, bool on, const std::string& it
   };
 }
 
-options::Option when_option(const std::string& name, const std::string& item) {
-  return {.key = "output." + name + ".when",
-          .type = Type::text,
-          .help = fmt::format(
-              "A condition on the columns of statistics.csv, such as \"peak_vorticity > 50\". "
-              "Whorl also writes {} at each step whose row of statistics meets it.",
-              item)};
-}
-
 options::Option fields_option(const std::string& name, const std::string& what) {
   return {.key = "output." + name + ".fields",
           .type = Type::text,
@@ -67,6 +58,15 @@ options::Option fields_option(const std::string& name, const std::string& what) 
 }
 
 namespace {
+
+options::Option when_option(const std::string& name, const std::string& item) {
+  return {.key = "output." + name + ".when",
+          .type = Type::text,
+          .help = fmt::format(
+              "A condition on the columns of statistics.csv, such as \"peak_vorticity > 50\". "
+              "Whorl also writes {} at each step whose row of statistics meets it.",
+              item)};
+}
 
 OptionTable statistics_options() {
   OptionTable table = output_block(

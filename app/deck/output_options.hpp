@@ -16,7 +16,6 @@ extern const std::string kFieldChoices;
 /// time, as in "a snapshot".
 options::OptionTable output_block(const std::string& name, bool on, const std::string& item,
                                   const std::string& help);
-options::Option when_option(const std::string& name, const std::string& item);
 options::Option fields_option(const std::string& name, const std::string& what);
 
 }  // namespace whorl::app

@@ -1,26 +1,10 @@
 #include "solvers/src/equations/chebyshev/chebyshev_forces.hpp"
 
 #include "solvers/src/equations/typed/explicit_terms.hpp"
+#include "solvers/src/equations/typed/extra_terms.hpp"
 #include "solvers/src/equations/typed/step_rules.hpp"
 
 namespace whorl::solvers {
-
-void balance_held_mean(const TypedTerms& terms, TermMeans& means, const Model& model) {
-  const std::optional<Vector<double>>& held = model.equations.held_mean;
-  if (!held) return;
-  const Diagnostics& diagnostics = model.diagnostics;
-  Expansion work;
-  for (int c = 0; c + 1 < model.domain.dimensions(); ++c) {
-    means.add_mean(terms.by_component[c],
-                   diagnostics.mean_named(std::string("pressure_gradient_") + "xyz"[c]));
-    // A constant is in the gradient already when the model derives the work from that. The other
-    // terms are physical averages, which come later.
-    for (const auto& [product, symbol] : terms.by_component[c]) {
-      if (!product.empty()) add_term(work, product, -(*held)[c] * symbol);
-    }
-  }
-  means.add_mean(work, diagnostics.mean_named("pressure_work"));
-}
 
 void add_varying_force(const options::Settings& settings, const Field& velocity, Model& model) {
   const std::string key = "physics.forcing";

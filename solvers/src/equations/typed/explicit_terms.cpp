@@ -89,26 +89,8 @@ ModeLoop tendency_loop(const ProductSet& set, Graph& graph, const Domain& domain
   });
 }
 
-}  // namespace
-
-ProductSet add_explicit_terms(const std::vector<Expansion>& equations, const std::string& key,
-                              Scope& scope, Model& model) {
-  const std::vector<Node> known = known_inputs(scope, model);
-  ProductSet best;
-  int fewest = INT_MAX;
-  for (const std::vector<Expansion>& form : equivalent_forms(equations, scope.walls, model)) {
-    const ProductSet set = find_products(scope.walls, form, model.equations.parities);
-    const int transforms = make_schedule(scope.walls, set.products, known).count_transforms();
-    if (transforms < std::exchange(fewest, std::min(fewest, transforms))) best = set;
-  }
-  if (best.products.empty()) return best;
-  add_products(best, key, scope, model);
-  if (std::ranges::any_of(best.products,
-                          [&](Node node) { return scope.graph[node].uses_fields(); }))
-    model.timestep_rules.has_unknown_limits = true;
-  return best;
-}
-
+/// Adds a term whose products are the given nodes, and whose tendency is that of `set`. It uses
+/// the inputs that the model has already, and adds the others.
 void add_products(const ProductSet& set, const std::string& key, Scope& scope, Model& model) {
   Graph& graph = scope.graph;
   Equations& equations = model.equations;
@@ -135,6 +117,26 @@ void add_products(const ProductSet& set, const std::string& key, Scope& scope, M
   term.parities = set.parities;
   equations.add_term(term);
   equations.degree = std::max(equations.degree, polynomial_degree(graph, set.products));
+}
+
+}  // namespace
+
+ProductSet add_explicit_terms(const std::vector<Expansion>& equations, const std::string& key,
+                              Scope& scope, Model& model) {
+  const std::vector<Node> known = known_inputs(scope, model);
+  ProductSet best;
+  int fewest = INT_MAX;
+  for (const std::vector<Expansion>& form : equivalent_forms(equations, scope.walls, model)) {
+    const ProductSet set = find_products(scope.walls, form, model.equations.parities);
+    const int transforms = make_schedule(scope.walls, set.products, known).count_transforms();
+    if (transforms < std::exchange(fewest, std::min(fewest, transforms))) best = set;
+  }
+  if (best.products.empty()) return best;
+  add_products(best, key, scope, model);
+  if (std::ranges::any_of(best.products,
+                          [&](Node node) { return scope.graph[node].uses_fields(); }))
+    model.timestep_rules.has_unknown_limits = true;
+  return best;
 }
 
 }  // namespace whorl::solvers

@@ -15,8 +15,4 @@ namespace whorl::solvers {
 ProductSet add_explicit_terms(const std::vector<Expansion>& equations, const std::string& key,
                               Scope& scope, Model& model);
 
-/// Adds a term whose products are the given nodes, and whose tendency is that of `set`. It uses
-/// the inputs that the model has already, and adds the others.
-void add_products(const ProductSet& set, const std::string& key, Scope& scope, Model& model);
-
 }  // namespace whorl::solvers

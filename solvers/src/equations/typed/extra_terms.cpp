@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "solvers/src/equations/chebyshev/chebyshev_forces.hpp"
+#include "solvers/src/equations/scalar/solid_scalars.hpp"
 #include "solvers/src/equations/typed/term_audits.hpp"
 #include "solvers/src/symbolic/multipliers.hpp"
 
@@ -15,6 +15,17 @@ namespace {
 /// solve leaves the solid out, so the scalar's own linear terms must not be part of it.
 void allow_for_solids(const options::Settings& settings, TypedTerms& terms, const Graph& graph,
                       const Model& model) {
+  for (const Field& field : model.equations.fields) {
+    const int own = field.first;
+    if (is_insulated(settings, field.name) &&
+        differentiated_components(graph, terms.by_component[own]).contains(own)) {
+      settings.fail(
+          terms.keys[own],
+          fmt::format("'{0}' differentiates {1}, which would carry it into the solid that "
+                      "insulates it; use only the values and the means of {1}",
+                      terms.keys[own], field.name));
+    }
+  }
   for (const ScalarInMedium& scalar : model.equations.scalars_in_media) {
     if (scalar.pore_mask) terms.explicit_components.push_back(scalar.field.first);
     const auto scan = model.diffusivity_scans.find(scalar.field.name);
@@ -116,6 +127,23 @@ options::OptionTable extra_term_options() {
        .help = "An expression that is added to the time derivative of the field of this name, "
                "before any projection. It may use x, y, z, t, the fields and their derivatives.",
        .variables = "*"}};
+}
+
+void balance_held_mean(const TypedTerms& terms, TermMeans& means, const Model& model) {
+  const std::optional<Vector<double>>& held = model.equations.held_mean;
+  if (!held) return;
+  const Diagnostics& diagnostics = model.diagnostics;
+  Expansion work;
+  for (int c = 0; c + 1 < model.domain.dimensions(); ++c) {
+    means.add_mean(terms.by_component[c],
+                   diagnostics.mean_named(std::string("pressure_gradient_") + "xyz"[c]));
+    // A constant is in the gradient already when the model derives the work from that. The other
+    // terms are physical averages, which come later.
+    for (const auto& [product, symbol] : terms.by_component[c]) {
+      if (!product.empty()) add_term(work, product, -(*held)[c] * symbol);
+    }
+  }
+  means.add_mean(work, diagnostics.mean_named("pressure_work"));
 }
 
 void add_extra_terms(const options::Settings& settings, Model& model) {

@@ -292,3 +292,20 @@ def test_check_knows_the_steps_that_the_penalty_takes(whorl):
     predicted = json.loads(whorl.call("check", "deck.yaml", "--json").stdout)["steps"]
     run_quietly(whorl)
     assert predicted == pytest.approx(last(whorl, "step"), rel=0.15)
+
+
+@pytest.mark.parametrize("diffusivity", [0, 0.1])
+def test_a_term_may_not_carry_an_insulated_scalar_into_the_solid(whorl, diffusivity):
+    whorl.deck.write_text(f"""\
+grid: {{points: [8, 64], length: [1, 2]}}
+physics:
+  model: navier_stokes
+  viscosity: 0.1
+  scalars: {{T: {{diffusivity: {diffusivity}}}}}
+  solid: {{where: "y > 1"}}
+  terms: {{T: "-1e-4*lap(lap(T))"}}
+initial: {{T: "y < 1 ? 1 : 0"}}
+time: {{steps: 2}}
+""")
+    assert "would carry it into the solid that insulates it" in whorl.run(code=2).stderr
+    whorl.run("physics.terms.T=-T")
