@@ -45,6 +45,16 @@ bool must_sample_waves(const Model& model) {
          !equations.has_noise() && std::ranges::any_of(equations.linear_groups, may_oscillate);
 }
 
+/// The phase by which the fluid's velocity along the particles' paths may turn in a step.
+double particle_phase(double accuracy) { return std::sqrt(10 * accuracy); }
+
+/// That phase is estimated from the velocity's last change, which vanishes at an extremum, just
+/// where the particles' error is largest. Steps therefore grow slowly beyond what is surely safe.
+double step_for_particles(const TimestepLimits& limits, double accuracy, double last_allowed) {
+  constexpr double kGrowth = 1.05;
+  return std::max(kGrowth * last_allowed, particle_phase(accuracy) / limits.particles_at_most);
+}
+
 /// Tabulated exponentials are computed again whenever the step changes. Taking the steps from a
 /// ladder, with eight rungs in each factor of two, makes that rare.
 double rounded_down_to_rung(double dt) {
@@ -89,7 +99,7 @@ double StepController::longest_step(const TimestepLimits& limits) const {
     constexpr double kNonAdvectiveCfl = 0.8;
     dt = std::min({*span.cfl / limits.courant,
                    std::min(*span.cfl, kNonAdvectiveCfl) / limits.non_advective,
-                   std::sqrt(10 * *model_.time_scheme.accuracy) / limits.particles,
+                   particle_phase(*model_.time_scheme.accuracy) / limits.particles,
                    proposed_dt_ > 0 ? proposed_dt_ : HUGE_VAL});
   }
   dt = std::min(
@@ -173,7 +183,8 @@ void StepController::step_with_error_control(const TimestepLimits& limits) {
   const int order = integrator_.error_order;
   const double stable_dt = model_.timestep_rules.has_unknown_limits ? 0 : limits.stable_dt;
   const double stable = kSafetyFactor * stable_dt;
-  Clock::Step step = shorten_for_sources(longest_step(limits));
+  const double longest = longest_step(limits);
+  Clock::Step step = shorten_for_sources(longest);
   // Where a field starts from zero or reaches it, its relative error need not fall with the step.
   const double negligible = std::max(1e-8 * step.dt, shortest_step());
   const bool has_noise = model_.equations.has_noise();
@@ -199,9 +210,9 @@ void StepController::step_with_error_control(const TimestepLimits& limits) {
     const bool is_negligible = step.dt <= negligible || (has_noise && proposed_dt_ == 0);
     if (is_accurate || ((error.from_nothing || error.shrinks) && is_negligible)) {
       const double growth = !first_try ? 1 : has_noise ? kLargestFactorWithNoise : kLargestFactor;
-      proposed_dt_ =
-          std::min({is_accurate ? std::min(wanted, step_for_changes(error, step.dt)) : step.dt,
-                    growth * step.untrimmed, kLongestStep});
+      proposed_dt_ = std::min(
+          {is_accurate ? std::min(wanted, step_for_changes(error, step.dt)) : step.dt,
+           growth * step.untrimmed, step_for_particles(limits, accuracy, longest), kLongestStep});
       proposed_dt_ = std::max(proposed_dt_, shortest_step());
       return accept(step, errors, error);
     }

@@ -29,7 +29,8 @@ struct TimestepLimits {
   /// Under error control, the rate at which the fluid's velocity changes along the paths of the
   /// particles, relative to its fluctuations.
   double particles = 0;
-  double damping = 0;  ///< the highest of TimestepRules::dampings
+  double particles_at_most = 0;  ///< a bound on that rate, which is otherwise an estimate
+  double damping = 0;            ///< the highest of TimestepRules::dampings
 
   double fastest() const { return std::max(courant, non_advective); }
 };

@@ -105,7 +105,19 @@ void add_carried_particles(options::Settings& settings, Model& model) {
   }
   if (!settings.has(key)) settings.set({key, {vectors.front()}});
   model.particle_carrier = settings.text(key);
-  if (std::ranges::count(vectors, model.particle_carrier) > 0) return;
+  for (const Field& field : model.equations.fields) {
+    if (!field.is_vector || field.name != model.particle_carrier) continue;
+    for (int axis = 0; axis < field.components; ++axis) {
+      const Parity parity = field.parity(axis);
+      if (!model.domain.grid.has_walls(axis) || (parity.is_odd(axis, 0) && parity.is_odd(axis, 1)))
+        continue;
+      settings.fail("particles",
+                    fmt::format("{0} flows through a wall of {1}, and so cannot carry 'particles'; "
+                                "make 'boundaries.{0}.{1}' free_slip or 0",
+                                field.name, "xyz"[axis]));
+    }
+    return;
+  }
   settings.fail(
       key, fmt::format("'{}' must be an evolved vector field, not '{}'; {}", key,
                        model.particle_carrier, options::suggest(model.particle_carrier, vectors)));

@@ -280,6 +280,7 @@ void Particles::limit(TimestepLimits& limits, const Means& means) const {
       model_.domain.frequency_per_courant() * (limits.courant + non_advective + crossing) +
       ratio_or_zero(means[flow.dissipation], means[flow.energy]) +
       (model_.audit_rules.budget ? model_.audit_rules.budget->wave_frequency : 0);
+  limits.particles_at_most = highest;
   limits.particles =
       last_dt > 0 ? std::min(highest, ratio_or_zero(largest_change, speed * last_dt)) : highest;
 }
@@ -302,10 +303,11 @@ void Particles::limit_by_paths_alone(TimestepLimits& limits, double change, doub
   fastest = communicator_.max(fastest);
   limits.non_advective = std::max(limits.non_advective, fastest);
   const double per_courant = model_.domain.frequency_per_courant();
-  limits.particles = per_courant * (fastest + slip);
+  limits.particles = limits.particles_at_most = per_courant * (fastest + slip);
   if (last_dt <= 0) return;
   const double acceleration = change / last_dt;
   limits.particles += std::sqrt(acceleration * per_courant * std::sqrt(cells.squared()));
+  limits.particles_at_most = limits.particles;
   if (speed > 0) limits.particles = std::min(limits.particles, acceleration / speed);
 }
 

@@ -82,3 +82,31 @@ def test_particles_need_a_vector(whorl, kind, physics, message):
     blocks = {"physics": physics, "particles": TRACERS, "time": {"steps": 1}}
     deck = typed({"c": "real", "u": kind}, {"c": "-c", "u": "-u"}, {"c": "1"}, [8, 8], **blocks)
     assert message in refusal(whorl, deck)
+
+
+def test_default_steps_follow_a_tracer_through_the_extrema_of_its_velocity(whorl):
+    whorl.deck.write_text("""\
+grid: {points: [8, 8]}
+physics: {model: navier_stokes, viscosity: 0, terms: {velocity: "[cos(y)*cos(t), 0]"}}
+initial: {}
+particles: {p: {count: 1, x: 1, y: 0}}
+time: {end: 9}
+output: {particles: true}
+""")
+    whorl.run()
+    # Equal steps of the phase that the default accuracy allows would leave an error of 2.5e-3.
+    x = whorl.arrays("particles")["unwrapped_position"][0, 0]
+    assert x == pytest.approx(2 - np.cos(9), abs=5e-3)
+
+
+def test_a_carrier_that_flows_through_a_wall_is_refused(whorl):
+    whorl.deck.write_text("""\
+grid: {points: [8, 8], basis: [fourier, sine_cosine]}
+physics: {model: equations, fields: {v: vector}, equations: {v: "lap(v)"}}
+boundaries: {v: {y: no_flux}}
+initial: {v: [0, 1]}
+particles: {p: {count: 1}}
+time: {end: 1}
+""")
+    assert "v flows through a wall of y" in whorl.run(code=2).stderr
+    whorl.run("boundaries.v.y=free_slip", "initial.v=[1, 0]")
