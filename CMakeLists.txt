@@ -5,13 +5,15 @@ option(WHORL_BUILD_TESTS "Build the test suite" OFF)
 option(WHORL_BUILD_BENCHMARKS "Build the conventional solver of the benchmarks, which needs FFTW-MPI" OFF)
 option(WHORL_CATALYST "Build the in-situ adaptors whose libraries are found" ON)
 option(WHORL_CUDA "Build the GPU back end if nvcc is found" ON)
+option(WHORL_FFTW "Offer FFTW as a back end, which puts the binaries under the GPL" ON)
 option(WHORL_FUZZ "Link the fuzz target with libFuzzer" OFF)
 option(WHORL_MPI "Use MPI and parallel HDF5; without them, Whorl runs on one rank" ON)
 option(WHORL_PYTHON "Build the Python module, which needs nanobind" OFF)
 option(WHORL_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 
-if(NOT WHORL_MPI AND (WHORL_BUILD_TESTS OR WHORL_BUILD_BENCHMARKS))
-  message(FATAL_ERROR "The tests and the benchmarks need MPI. Turn them off, or WHORL_MPI on.")
+if(NOT (WHORL_MPI AND WHORL_FFTW) AND (WHORL_BUILD_TESTS OR WHORL_BUILD_BENCHMARKS))
+  message(FATAL_ERROR
+    "The tests and the benchmarks need MPI and FFTW. Turn them off, or WHORL_MPI and WHORL_FFTW on.")
 endif()
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

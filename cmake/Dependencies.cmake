@@ -64,8 +64,10 @@ endif()
 find_package(OpenMP QUIET COMPONENTS CXX)
 whorl_need(OpenMP_CXX_FOUND "OpenMP" libomp-dev)
 
-whorl_find_plain(FFTW3 fftw3.h fftw3 fftw3f)
-whorl_need(FFTW3_FOUND "FFTW3 in double and single precision" libfftw3-dev)
+if(WHORL_FFTW)
+  whorl_find_plain(FFTW3 fftw3.h fftw3 fftw3f)
+  whorl_need(FFTW3_FOUND "FFTW3 in double and single precision (or -DWHORL_FFTW=OFF)" libfftw3-dev)
+endif()
 
 find_package(hwy 1.0 QUIET)
 whorl_need(hwy_FOUND "Highway 1.0 or later" libhwy-dev)

@@ -4,7 +4,8 @@ set(kernel_sources src/gpu/exchange/block_copies.cpp src/gpu/sweeps/axis_ffts.cp
   src/gpu/sweeps/device_modes.cpp src/gpu/sweeps/layers.cpp src/gpu/sweeps/reordering.cpp src/execution/block_interpolator.cpp
   src/execution/block_operations.cpp src/execution/phase_factors.cpp src/execution/reproducible_reduction.cpp)
 whorl_list_sources(sources src EXCEPT ${kernel_sources}
-  src/gpu/runtime/cufft.cpp src/gpu/runtime/runtime.cpp src/gpu/runtime/without_cuda.cpp)
+  src/gpu/runtime/cufft.cpp src/gpu/runtime/runtime.cpp src/gpu/runtime/without_cuda.cpp
+  src/kernels/fftw_line.cpp src/kernels/without_fftw.cpp)
 add_library(whorl_fftcore STATIC ${sources})
 whorl_kernel_sources(whorl_fftcore layout ${kernel_sources})
 add_library(Whorl::fftcore ALIAS whorl_fftcore)
@@ -16,13 +17,18 @@ set_source_files_properties(src/transpose/codec.cpp src/api/dense_lines.cpp src/
 
 # include/whorl is the public interface, and is installed.
 target_include_directories(whorl_fftcore
-  PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
-  PRIVATE ${FFTW3_INCLUDE_DIR})
+  PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_compile_features(whorl_fftcore PUBLIC cxx_std_20)
-# FFTW is linked by path, so that the installed package needs no imported target for it.
-target_link_libraries(whorl_fftcore
-  PUBLIC MPI::MPI_CXX
-  PRIVATE OpenMP::OpenMP_CXX hwy::hwy ${fftw3_LIBRARY} ${fftw3f_LIBRARY})
+target_link_libraries(whorl_fftcore PUBLIC MPI::MPI_CXX PRIVATE OpenMP::OpenMP_CXX hwy::hwy)
+
+if(WHORL_FFTW)
+  target_sources(whorl_fftcore PRIVATE src/kernels/fftw_line.cpp)
+  target_include_directories(whorl_fftcore PRIVATE ${FFTW3_INCLUDE_DIR})
+  # FFTW is linked by path, so that the installed package needs no imported target for it.
+  target_link_libraries(whorl_fftcore PRIVATE ${fftw3_LIBRARY} ${fftw3f_LIBRARY})
+else()
+  target_sources(whorl_fftcore PRIVATE src/kernels/without_fftw.cpp)
+endif()
 
 set_source_files_properties(src/gpu/runtime/cufft.cpp src/gpu/runtime/runtime.cpp src/gpu/runtime/without_cuda.cpp
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ${WHORL_LINKS})

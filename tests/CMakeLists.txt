@@ -109,6 +109,10 @@ whorl_add_test(decks RANKS 1 LINK Whorl::app SOURCES
   io/image/figure_test.cpp io/image/ticks_test.cpp options/definitions_test.cpp options/formula_test.cpp)
 whorl_add_test(checkpoint RANKS 1 2 3 4 5 SOURCES io/checkpoint/checkpoint_test.cpp)
 
+# What a build without FFTW has in its place is compiled and linted too.
+add_library(without_fftw OBJECT ${PROJECT_SOURCE_DIR}/fftcore/src/kernels/without_fftw.cpp)
+target_link_libraries(without_fftw PRIVATE Whorl::fftcore)
+
 # The substitute for MPI is tested alone, since a build that uses it would double the time.
 add_executable(serial_mpi_test fftcore/mpi/serial_mpi_test.cpp)
 target_link_libraries(serial_mpi_test PRIVATE whorl_serial_mpi GTest::gmock GTest::gtest_main)

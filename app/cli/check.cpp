@@ -20,6 +20,7 @@
 #include "app/planning/disk_use.hpp"
 #include "app/planning/planner.hpp"
 #include "app/planning/sizing.hpp"
+#include "app/planning/speed_advice.hpp"
 #include "app/restart/directory_rule.hpp"
 #include "app/restart/output_directory.hpp"
 #include "io/src/directory/run_lock.hpp"
@@ -39,7 +40,9 @@ fft::Plan plan_for(Job& job, int ranks, const fft::Communicator& world) {
         std::min(ranks, execution.ranks_per_node > 0 ? execution.ranks_per_node : cores);
     cluster = fft::Cluster::hypothetical(ranks, ranks_per_node);
     if (job.settings.is_auto("compute.threads"))
-      execution.threads = threads_in_environment().value_or(std::max(1, cores / ranks_per_node));
+      execution.threads =
+          automatic_threads(threads_in_environment().value_or(std::max(1, cores / ranks_per_node)),
+                            job.model.domain.grid, ranks);
   } else if (wants_gpu(job.settings)) {
     try {
       cluster.devices = fft::gpu::Devices::open(world);
@@ -94,14 +97,6 @@ std::vector<std::string> collect_notes(const Job& job, const fft::Plan& plan,
         "no GPU was found to plan for; give the size of its memory as 'compute.device_memory'");
   if (!plan.note().empty()) notes.push_back(plan.note());
   if (job.settings.enabled("compute.tune")) notes.emplace_back("this is the plan before tuning");
-  for (const Index points : job.settings.list<Index>("grid.points")) {
-    if (plan.on_gpu() || fft::has_native_kernel(points)) continue;
-    Index faster = points;
-    while (!fft::has_native_kernel(faster)) ++faster;
-    notes.push_back(
-        fmt::format("{} points have no native kernel; {} would be faster", points, faster));
-    break;
-  }
   return notes;
 }
 
@@ -213,6 +208,9 @@ std::string as_json(const Job& job, const fft::Plan& plan, const Sizing& sizing)
       {"load_imbalance", sizing.work.most()},
       {"plan", describe_plan(job.settings, plan)},
       {"notes", collect_notes(job, plan, sizing)}};
+  report["faster"] = nlohmann::ordered_json::array();
+  for (const SpeedAdvice& advice : speed_advice(job, plan))
+    report["faster"].push_back({{"setting", advice.setting}, {"speed_up", advice.speed_up}});
   report["transforms_per_stage"] = solvers::transforms_per_stage(job.model);
   for (const solvers::TypedSplit& split : job.model.equations.typed_splits)
     report["split"][split.component] = {{"linear", split.linear},
@@ -240,6 +238,10 @@ std::string as_text(const Job& job, const fft::Plan& plan, const Sizing& sizing)
           job.directory.string(), describe_disk_use(job));
   text += split_as_text(job.model);
   for (const std::string& note : collect_notes(job, plan, sizing)) text += "\n  note    " + note;
+  for (const SpeedAdvice& advice : speed_advice(job, plan)) {
+    text += fmt::format("\n  faster  about {:.2g} times with {}, {}", advice.speed_up,
+                        advice.setting, advice.price);
+  }
   if (plan.cluster().ranks() == 1) return text;
   constexpr std::string_view kRow = "\n  {:<28}{:>11}{:>11}{:>11}";
   text += '\n';

@@ -8,6 +8,7 @@
 #include "app/common/console.hpp"
 #include "fftcore/src/geometry/geometry.hpp"
 #include "fftcore/src/gpu/runtime/device.hpp"
+#include "fftcore/src/kernels/native_lengths.hpp"
 #include "fftcore/src/simd/simd.hpp"
 #include "io/src/catalyst/catalyst.hpp"
 #include "io/src/hdf5/libraries.hpp"
@@ -22,10 +23,10 @@ std::string version_text() {
   std::vector<std::string> adaptors = io::catalyst_adaptors();
   if (adaptors.empty()) adaptors.emplace_back("none");
   const std::string cufft = fft::gpu::built_with();
-  return fmt::format(
-      "whorl {}\ntransforms: native ({}), FFTW3{}\nlibraries: {}, HDF5 {}\nin situ: {}",
-      WHORL_VERSION, fmt::join(sets, ", "), cufft.empty() ? "" : ", " + cufft, io::mpi_version(),
-      io::hdf5_version(), fmt::join(adaptors, ", "));
+  return fmt::format("whorl {}\ntransforms: native ({}){}{}\nlibraries: {}, HDF5 {}\nin situ: {}",
+                     WHORL_VERSION, fmt::join(sets, ", "), fft::has_fftw() ? ", FFTW3" : "",
+                     cufft.empty() ? "" : ", " + cufft, io::mpi_version(), io::hdf5_version(),
+                     fmt::join(adaptors, ", "));
 }
 
 constexpr const char* kComputeHelp =

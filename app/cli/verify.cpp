@@ -29,6 +29,7 @@ struct ExactSolution {
   std::string basis = "fourier";
   std::string boundaries = "{}";
   int substeps = 1;  ///< for a scheme of lower order
+  bool tries_fftw = false;
 };
 
 // The flows drift with a uniform wind. At rest their advection is a gradient, which the projection
@@ -57,6 +58,8 @@ std::vector<ExactSolution> exact_solutions(bool on_gpu) {
         "0.5 - exp(-{t}) * cos(x - {t}) * sin(y - 0.5*{t})"}},
       {"drifting ABC flow", {64, 48, 40}, flow, "velocity", abc},
       {"drifting ABC flow", {28, 22, 13}, flow, "velocity", abc},
+      {"drifting ABC flow", {19, 34, 18}, flow, "velocity", abc},
+      {"drifting ABC flow", {20, 14, 12}, flow, "velocity", abc, "fourier", "{}", 1, true},
       {"diffusion in a closed box",
        {24, 20, 16},
        heat,
@@ -101,8 +104,8 @@ Job job_for(const ExactSolution& exact, std::vector<std::string> overrides, bool
   overrides.emplace_back("compute.tune=false");
   if (exact.points.size() < 3)
     overrides.insert(overrides.end(), {"compute.layout=auto", "compute.process_grid=auto"});
-  if (!std::ranges::all_of(exact.points, fft::has_native_kernel))
-    overrides.emplace_back(on_gpu ? "compute.backend=auto" : "compute.backend=fftw");
+  if (exact.tries_fftw && fft::has_fftw() && !on_gpu)
+    overrides.emplace_back("compute.backend=fftw");
   return make_job(io::read_deck(deck, "whorl", overrides, option_table()));
 }
 
@@ -144,7 +147,7 @@ void verify(const VerifyArguments& arguments, const fft::Communicator& world) {
   const std::vector<std::string>& overrides = arguments.overrides;
   const options::Settings compute = io::read_deck("{}", "whorl", overrides, compute_options());
   const fft::Execution execution =
-      read_execution(compute, fft::Grid(std::array<Index, 3>{8, 8, 8}, fft::Truncation::none),
+      read_execution(compute, fft::Grid(std::array<Index, 3>{64, 48, 40}, fft::Truncation::none),
                      world.size(), world);
   require_one_mpi_job(arguments.directory.value_or("."));
 

@@ -51,9 +51,9 @@ void choose_instruction_set(const Settings& settings, const fft::Communicator& w
                             settings.text("compute.simd"), fmt::join(common, ", ")));
 }
 
-fft::Backend read_backend(const Settings& settings, const fft::Grid& grid) try {
+fft::Backend read_backend(const Settings& settings) try {
   const auto asked = read_word<fft::Backend>(settings, "compute.backend", kBackends);
-  return fft::choose_backend(grid, asked);
+  return fft::choose_backend(asked);
 } catch (const std::invalid_argument& error) {
   settings.fail("compute.backend", fmt::format("{}; use 'backend: auto'", error.what()));
 }
@@ -73,8 +73,7 @@ void configure_for_gpu(const Settings& settings, fft::Execution& execution) {
 }
 
 std::string backend_name(fft::Backend backend) {
-  if (backend == fft::Backend::cufft) return "cufft";
-  return backend == fft::Backend::automatic ? "native+fftw" : word_for(backend, kBackends);
+  return backend == fft::Backend::cufft ? "cufft" : word_for(backend, kBackends);
 }
 
 std::string processor_of(const fft::Plan& plan) {
@@ -121,11 +120,12 @@ options::OptionTable compute_options() {
                "host memory and streamed through the GPU, which is slower."},
       count("threads", 1024,
             "The number of threads of each MPI rank. auto is OMP_NUM_THREADS if that is set, and "
-            "otherwise the rank's share of the cores that it may run on."),
+            "otherwise the rank's share of the cores that it may run on, but at most one for every "
+            "2048 of its grid points."),
       choice("backend", kBackends,
              "The code that computes the one-dimensional FFTs on the CPU. native is Whorl's own, "
-             "and handles axes of 2^a 3^b 5^c points. fftw is the FFTW library, and handles any "
-             "number. auto uses native where it can, and FFTW on the other axes."),
+             "and is what auto chooses. fftw is the FFTW library, which a build may leave out. "
+             "Both take any number of points."),
       choice("simd", {"auto", "avx512", "avx2", "sse4", "neon", "scalar"},
              "The CPU's vector instruction set. auto is the widest that the processors of all "
              "ranks support. The choice changes results only by rounding."),
@@ -175,6 +175,14 @@ options::OptionTable compute_options() {
   };
 }
 
+int automatic_threads(int cores, const fft::Grid& grid, int ranks) {
+  // With less work than this, a thread takes longer to start than it saves.
+  constexpr double kPointsForAThread = 2048;
+  if (threads_in_environment()) return cores;
+  return static_cast<int>(
+      std::clamp<double>(grid.total_points() / ranks / kPointsForAThread, 1, cores));
+}
+
 fft::Execution read_execution(const Settings& settings, const fft::Grid& grid, int ranks,
                               const fft::Communicator& world) {
   const auto count_or = [&](const char* key, int automatic) {
@@ -182,8 +190,9 @@ fft::Execution read_execution(const Settings& settings, const fft::Grid& grid, i
   };
   choose_instruction_set(settings, world);
   fft::Execution execution{
-      .backend = wants_gpu(settings) ? fft::Backend::automatic : read_backend(settings, grid),
-      .threads = count_or("compute.threads", default_threads(world)),
+      .backend = wants_gpu(settings) ? fft::Backend::automatic : read_backend(settings),
+      .threads =
+          count_or("compute.threads", automatic_threads(default_threads(world), grid, ranks)),
       .layout = read_word<fft::Layout>(settings, "compute.layout", kLayouts),
       .chunks = count_or("compute.chunks", 0),
       .exchange = read_word<fft::Exchange>(settings, "compute.exchange", kExchanges),

@@ -13,6 +13,10 @@ namespace whorl::app {
 
 options::OptionTable compute_options();
 
+/// The threads of a rank that has so many cores. A small grid gets fewer, unless OMP_NUM_THREADS
+/// is set.
+int automatic_threads(int cores, const fft::Grid& grid, int ranks);
+
 /// Collective. Reads the block for a job of `ranks` ranks, and resolves `threads: auto`. It also
 /// makes this process use the chosen instruction set. Throws options::DeckError.
 fft::Execution read_execution(const options::Settings& settings, const fft::Grid& grid, int ranks,

@@ -48,7 +48,7 @@ double require_agreement(const std::string& what, double error, double limit) {
 }
 
 /// Returns the GPU's relative error, or nothing if the CPU finds no step to compare with. A step is
-/// unfit if it amplifies rounding too much, which shows when the CPU's two back ends disagree.
+/// unfit if it amplifies rounding too much, which shows when the CPU repeats it with noise.
 std::optional<double> check_own_model(const Job& job, const fft::Plan& plan,
                                       const fft::Communicator& world) try {
   const std::optional<solvers::Model> model = small_model(job, world);
@@ -63,7 +63,8 @@ std::optional<double> check_own_model(const Job& job, const fft::Plan& plan,
     StepComparison::State expected;
     try {
       expected = steps.step(fft::Backend::automatic, dt);
-      if (steps.error_of(fft::Backend::fftw, dt, expected) > limit / 30) continue;
+      if (steps.with_rounding_noise().error_of(fft::Backend::automatic, dt, expected) > limit / 30)
+        continue;
     } catch (const solvers::StepFailed&) {
       continue;
     }

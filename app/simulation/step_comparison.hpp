@@ -39,6 +39,23 @@ class StepComparison {
 
   double fastest_rate() const { return fastest_rate_; }
 
+  /// Returns a copy whose start differs in every mode by as much as a transform would round it.
+  StepComparison with_rounding_noise() const {
+    const double rounding = job_plan_.single_precision() ? 0x1p-26 : 0x1p-55;
+    StepComparison noisy = *this;
+    for (const solvers::Field& field : model_.equations.fields) {
+      const double size = rounding * largest(start_, field.first, field.first + field.components);
+      double phase = 0;
+      for (int c = field.first; c < field.first + field.components; ++c) {
+        for (std::complex<double>& mode : noisy.start_[c]) {
+          phase += 1;
+          mode += std::polar(size, phase * phase);
+        }
+      }
+    }
+    return noisy;
+  }
+
   State step(fft::Backend backend, double dt) const {
     const std::unique_ptr<SimulationCore> simulation = at_start(backend);
     simulation->step(dt);

@@ -79,7 +79,6 @@ def test_one_series_serves_all_axes_and_keeps_the_mean_square():
         (lambda: Transform([8], series=["sine", "sine"]), "2 entries"),
         (lambda: Transform([8], complex, series="sine"), "needs real values"),
         (lambda: Transform([8]).wavenumbers(0), "positive"),
-        (lambda: Transform([7, 7], backend="native"), "7"),
         (lambda: Transform([8], comm="world"), "mpi4py"),
         (lambda: Transform([8, 4]).forward(np.zeros((8, 4))), r"shape \(4, 8\)"),
         (lambda: Transform([8]).forward(np.zeros(8, complex)), "must be real"),

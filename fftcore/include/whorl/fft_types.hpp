@@ -39,10 +39,10 @@ enum class Basis {
 
 /// Which code computes the 1D transforms.
 enum class Backend {
-  automatic,  ///< native along the axes whose lengths allow it, and FFTW along the rest
-  native,     ///< Whorl's kernels, which need lengths 2^a 3^b 5^c
-  fftw,
-  cufft,  ///< one GPU for each rank; needs point_to_point and the native transport
+  automatic,  ///< the same as native
+  native,     ///< Whorl's own kernels
+  fftw,       ///< only in a build with FFTW
+  cufft,      ///< one GPU for each rank; needs point_to_point and the native transport
 };
 
 /// How the grid is divided among the ranks.

@@ -82,7 +82,7 @@ CpuDenseSweeps<T>::CpuDenseSweeps(const Communicator& communicator, const Plan& 
       for (Index part = 0; part < parts; ++part)
         point_places_[parts * x_order[slot] + part] = slot * PointTile<T>::kRows + part * kLanes<T>;
     }
-    for (Index part = 0; part < 2 * decomposition.column_length(); ++part)
+    for (Index part = 0; part < 2 * grid().modes(grid().column_axis()); ++part)
       column_places_.push_back(part * kLanes<T>);
     for (int thread = 0; grid().dimensions() == 1 && thread < plan.execution().threads; ++thread) {
       line_modes_.emplace_back(decomposition.blocks() * PointTile<T>::kRows);
@@ -184,8 +184,15 @@ void CpuDenseSweeps<T>::copy_columns(T* modes, int fields, bool loading) {
       {loading ? this->sent_to_points(fields) : FieldCounts{.to_modes = fields}},
       [&](const ColumnTile<T>& tile) {
         for (int f = 0; f < fields; ++f) {
-          loading ? lines_to_lanes(lines_of(tile.column, f, tile.leaving.field(f)))
-                  : lanes_to_lines(lines_of(tile.column, f, tile.arriving.field(f)));
+          DenseLines<T> dense =
+              lines_of(tile.column, f, (loading ? tile.leaving : tile.arriving).field(f));
+          // Only a column along x has more lines than lanes.
+          for (Index left = dense.lines; left > 0; left -= kLanes<T>) {
+            dense.lines = std::min<Index>(left, kLanes<T>);
+            loading ? lines_to_lanes(dense) : lanes_to_lines(dense);
+            dense.first_line += dense.lines * dense.line_stride;
+            dense.lanes += 2 * kLanes<T>;
+          }
         }
       },
       [&](Index column, Index next_column, PrefetchQueue& queue) {
@@ -238,9 +245,7 @@ void CpuDenseSweeps<T>::load_held_modes(T* modes, int fields) {
 
 template <class T>
 void CpuDenseSweeps<T>::sweep_planes(FieldCounts field_counts, const PointFunction<T>& function) {
-  engine_.sweep_planes({field_counts}, [&](const RowTile<T>& tile) {
-    engine_.x_transformer(tile.thread).run(tile, field_counts, function);
-  });
+  engine_.sweep_points(field_counts, function, Extent::whole_rows);
 }
 
 template <class T>

@@ -4,17 +4,6 @@
 #include "fftcore/src/gpu/sweeps/host_bridge.hpp"
 
 namespace whorl::fft {
-namespace {
-
-template <Real T>
-RowFunction<T> through_points(Engine<T>& engine, FieldCounts field_counts,
-                              const PointFunction<T>& function, Extent extent) {
-  return [&engine, field_counts, &function, extent](const RowTile<T>& tile) {
-    engine.x_transformer(tile.thread).run(tile, field_counts, function, extent);
-  };
-}
-
-}  // namespace
 
 template <Real T>
 Pipeline<T>::Pipeline(const Communicator& communicator, const Plan& plan) {
@@ -48,15 +37,14 @@ template <Real T>
 void Pipeline<T>::sweep_planes(FieldCounts field_counts, const PointFunction<T>& function,
                                Extent extent) {
   if (device_) return gpu::sweep_planes_on_host(*device_, field_counts, function);
-  engine_->sweep_planes({field_counts}, through_points(*engine_, field_counts, function, extent));
+  engine_->sweep_points(field_counts, function, extent);
 }
 
 template <Real T>
 void Pipeline<T>::visit_points(int fields, Range planes, const PointFunction<T>& function) {
   const FieldCounts field_counts{.to_points = fields, .exact = true};
   if (device_) return gpu::sweep_planes_on_host(*device_, field_counts, function, planes);
-  engine_->sweep_planes(
-      {field_counts}, through_points(*engine_, field_counts, function, Extent::whole_rows), planes);
+  engine_->sweep_points(field_counts, function, Extent::whole_rows, planes);
 }
 
 template class Pipeline<float>;

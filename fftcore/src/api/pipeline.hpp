@@ -9,8 +9,8 @@
 // - The *column sweep* transforms one z column of the products to modes, calls a function that
 //   updates the solution, and transforms the next inputs along z.
 //
-// In 2D the column axis is y and a plane is one row. In 1D a column has length one. Only retained
-// modes are stored, transformed and sent.
+// In 2D the column axis is y and a plane is one row. In 1D the column sweep transforms nothing.
+// Only retained modes are stored, transformed and sent.
 #pragma once
 
 #include <memory>

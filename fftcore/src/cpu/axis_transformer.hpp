@@ -5,7 +5,6 @@
 
 #include "fftcore/src/cpu/sweep_arguments.hpp"
 #include "fftcore/src/kernels/wall_passes.hpp"
-#include "fftcore/src/storage/buffer.hpp"
 
 namespace whorl::fft {
 
@@ -24,7 +23,7 @@ template <Real T>
 class AxisTransformer {
  public:
   AxisTransformer(const Grid& grid, int axis)
-      : axis_(axis), work_(grid.points(axis)), walls_(WallPasses<T>::all(grid, axis)) {}
+      : axis_(axis), walls_(WallPasses<T>::all(grid, axis)) {}
 
   void to_points(const AxisTransforms<T>& transforms, FieldTable<T> modes, FieldTable<T> points,
                  PrefetchQueue& queue) {
@@ -32,7 +31,7 @@ class AxisTransformer {
     for (int f = 0; f < transforms.field_counts.to_points; ++f) {
       const WallPasses<T>* const passes = passes_of(transforms.parities.to_points, f);
       if (passes != nullptr) passes->to_line(modes.field(f), line.field(f));
-      transforms.to_points.to_points(line.field(f), points.field(f), work_.data(), queue);
+      transforms.to_points.to_points(line.field(f), points.field(f), queue);
       if (passes != nullptr) passes->apply_point_factors(points.field(f), false);
     }
   }
@@ -43,7 +42,7 @@ class AxisTransformer {
     for (int f = 0; f < transforms.field_counts.to_modes; ++f) {
       const WallPasses<T>* const passes = passes_of(transforms.parities.to_modes, f);
       if (passes != nullptr) passes->apply_point_factors(points.field(f), true);
-      transforms.to_modes.to_modes(points.field(f), line.field(f), work_.data(), queue);
+      transforms.to_modes.to_modes(points.field(f), line.field(f), queue);
       if (passes != nullptr) passes->from_line(line.field(f), modes.field(f));
     }
   }
@@ -67,7 +66,6 @@ class AxisTransformer {
   }
 
   int axis_;
-  Buffer<T> work_;
   // The rest is empty on a periodic axis.
   std::vector<WallPasses<T>> walls_;
   std::vector<Index> order_;

@@ -1,6 +1,7 @@
 #include "fftcore/src/cpu/column_worker.hpp"
 
 #include "fftcore/src/plan/scratch_sizes.hpp"
+#include "fftcore/src/simd/simd.hpp"
 
 namespace whorl::fft {
 namespace {
@@ -56,6 +57,22 @@ void ColumnWorker<T>::clip_to_sphere(const Box& box, int fields) const {
 }
 
 template <Real T>
+void ColumnWorker<T>::clear_empty_lanes(int fields) const {
+  vectorized([=, modes = arriving_.column(0), length = decomposition_.column_length(),
+              used = static_cast<int>(decomposition_.grid().modes(0) % kLanes<T>)] {
+    for (int f = 0; f < fields; ++f) {
+      for (Pack<T>& pack : std::span(modes.field(f), length)) {
+        WHORL_INDEPENDENT_LANES
+        for (int lane = 0; lane < kLanes<T>; ++lane) {
+          pack.re[lane] = lane < used ? pack.re[lane] : 0;
+          pack.im[lane] = lane < used ? pack.im[lane] : 0;
+        }
+      }
+    }
+  });
+}
+
+template <Real T>
 auto ColumnWorker<T>::take(Range chunk, TileScheduler& scheduler) const -> std::optional<Tile> {
   const Range owned = transpose_.layout().owned(Side::columns);
   while (const std::optional<Index> tile = scheduler.take(thread_)) {
@@ -80,10 +97,11 @@ void ColumnWorker<T>::run(const ColumnSweepArguments<T>& arguments, Range chunk,
     const Tile tile = *next;
     next = take(chunk, scheduler);
     if (field_counts.most() > 0) prefetch(arguments, tile, next.value_or(tile));
-    if (field_counts.to_modes > 0) receive(arguments.transforms, tile);
+    const AxisTransforms<T> transforms = arguments.transforms.of_block(block_of(tile));
+    if (field_counts.to_modes > 0) receive(transforms, tile);
     for (int i = 0; i < tile.count; ++i)
       arguments.function({tile.columns[i], thread_, arriving_.column(i), leaving_.column(i)});
-    if (field_counts.to_points > 0) send(arguments.transforms, tile);
+    if (field_counts.to_points > 0) send(transforms, tile);
   }
 }
 
@@ -91,7 +109,7 @@ void ColumnWorker<T>::run(const ColumnSweepArguments<T>& arguments, Range chunk,
 template <Real T>
 void ColumnWorker<T>::prefetch(const ColumnSweepArguments<T>& arguments, const Tile& tile,
                                const Tile& next) {
-  const auto& [field_counts, to_points, to_modes, parities] = arguments.transforms;
+  const FieldCounts& field_counts = arguments.transforms.field_counts;
   queue_.clear();
   for (int i = 0; arguments.prefetch && i < tile.count; ++i)
     arguments.prefetch(tile.columns[i], next.columns[std::min(i, next.count - 1)], queue_);
@@ -103,8 +121,8 @@ void ColumnWorker<T>::prefetch(const ColumnSweepArguments<T>& arguments, const T
       transpose_.for_each_target(index, next.batch, prefetch_into(queue_, field_counts.to_points));
     }
   }
-  queue_.spread_over(lines_ * (field_counts.to_modes * to_modes.effort() +
-                               field_counts.to_points * to_points.effort()));
+  queue_.spread_over(lines_ * (field_counts.to_modes * arguments.transforms.to_modes.effort() +
+                               field_counts.to_points * arguments.transforms.to_points.effort()));
 }
 
 template <Real T>
@@ -118,6 +136,7 @@ void ColumnWorker<T>::receive(const AxisTransforms<T>& transforms, const Tile& t
         accessor_.read(transpose_, Side::columns, tile.index + line, tile.batch);
     transformer_.to_modes(transforms, {{elements.data()}, 1}, arriving_.line(line), queue_);
   }
+  if (block_of(tile) == transforms.partial_block) clear_empty_lanes(fields);
   if (spherical) clip_to_sphere(box, fields);
   if (!has_pairs_) return;
   const auto parities = std::span(transforms.parities.to_modes).first(fields);

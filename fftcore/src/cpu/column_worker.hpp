@@ -35,6 +35,10 @@ class ColumnWorker {
   };
 
   std::optional<Tile> take(Range chunk, TileScheduler& scheduler) const;
+  Index block_of(const Tile& tile) const {
+    return decomposition_.grid().dimensions() == 3 ? tile.batch : tile.index;
+  }
+  void clear_empty_lanes(int fields) const;
   void clip_to_sphere(const Box& box, int fields) const;
   void prefetch(const ColumnSweepArguments<T>& arguments, const Tile& tile, const Tile& next);
   void receive(const AxisTransforms<T>& transforms, const Tile& tile);

@@ -28,6 +28,13 @@ void Engine<T>::allocate() {
     const Index highest = grid.has_walls(axis) ? grid.points(axis) : grid.highest_mode(axis);
     transforms_[axis] =
         make_line_transform<T>({grid.points(axis), highest}, plan_.execution().backend);
+    // The empty lanes of a message keep stale values, which a lossy transport would scale by.
+    if (const auto lanes = static_cast<int>(grid.modes(0) % kLanes<T>);
+        axis > 0 && lanes > 0 && lanes <= kLanes<T> / 2 && !grid.has_walls() &&
+        plan_.execution().transport == Transport::native) {
+      partial_transforms_[axis] =
+          make_line_transform<T>({grid.points(axis), highest, lanes}, plan_.execution().backend);
+    }
     copiers_[axis] = make_line_copier<T>(plan_.grid().points(axis));
   }
   transpose_.emplace(main_comm_, 0, plan_, progress_);
@@ -36,7 +43,11 @@ void Engine<T>::allocate() {
   }
   for (int thread = 0; thread < plan_.execution().threads; ++thread) {
     x_transformers_.emplace_back(plan_, *transforms_[0], parities_);
-    column_workers_.emplace_back(plan_, *transpose_, communicator_.rank(), thread);
+    if (plan_.decomposition().has_columns_along_x()) {
+      line_workers_.emplace_back(plan_, *transpose_, thread);
+    } else {
+      column_workers_.emplace_back(plan_, *transpose_, communicator_.rank(), thread);
+    }
     if (has_whole_planes(plan_)) {
       slab_workers_.emplace_back(plan_, *transpose_, transforms_[0]->effort(), thread);
     } else {
@@ -44,12 +55,26 @@ void Engine<T>::allocate() {
     }
     if (plan_.pencils()) pencil_workers_.emplace_back(plan_, *transpose_, thread);
   }
+  fold_ = Fold::of(plan_.decomposition());
+  if (fold_ && !transpose_->layout().owned(Side::planes).empty())
+    folded_line_.emplace(plan_, *fold_, parities_);
 }
 
 template <Real T>
 AxisTransforms<T> Engine<T>::axis_transforms(const Sweep& sweep, int axis) const {
-  return {sweep.field_counts, sweep.only_move_to_points ? *copiers_[axis] : *transforms_[axis],
-          sweep.only_move_to_modes ? *copiers_[axis] : *transforms_[axis], parities_};
+  if (sweep.only_move_to_points || sweep.only_move_to_modes || !partial_transforms_[axis]) {
+    return {sweep.field_counts, sweep.only_move_to_points ? *copiers_[axis] : *transforms_[axis],
+            sweep.only_move_to_modes ? *copiers_[axis] : *transforms_[axis], parities_};
+  }
+  const Decomposition& parts = plan_.decomposition();
+  const Index first_block =
+      parts.block_partition()[communicator_.rank() % parts.process_grid()[1]].begin;
+  return {sweep.field_counts,
+          *transforms_[axis],
+          *transforms_[axis],
+          parities_,
+          partial_transforms_[axis].get(),
+          parts.blocks() - 1 - first_block};
 }
 
 template <Real T>
@@ -120,11 +145,16 @@ void Engine<T>::for_each_chunk(Range only_read, const Compute& compute) {
 template <Real T>
 void Engine<T>::sweep_columns(const Sweep& sweep, const ColumnFunction<T>& function,
                               const ColumnPrefetch& prefetch) {
-  const ColumnSweepArguments<T> arguments{axis_transforms(sweep, plan_.grid().column_axis()),
-                                          function, prefetch};
   const TransposeLayout& layout = transpose_->layout();
   begin(sweep, Side::columns);
   for_each_chunk(layout.owned(Side::columns), [&](Range chunk) {
+    if (!line_workers_.empty()) {
+      return scheduler_.run(line_workers_[0].tiles(chunk), [&](int thread) {
+        line_workers_[thread].run(sweep.field_counts, function, chunk, scheduler_);
+      });
+    }
+    const ColumnSweepArguments<T> arguments{axis_transforms(sweep, plan_.grid().column_axis()),
+                                            function, prefetch};
     scheduler_.run(column_workers_[0].tiles(chunk),
                    [&](int thread) { column_workers_[thread].run(arguments, chunk, scheduler_); });
   });
@@ -155,6 +185,23 @@ void Engine<T>::sweep_planes(const Sweep& sweep, const RowFunction<T>& function,
       });
     });
   }
+  finish(sweep);
+}
+
+template <Real T>
+void Engine<T>::sweep_points(FieldCounts field_counts, const PointFunction<T>& function,
+                             Extent extent, std::optional<Range> wanted) {
+  const Sweep sweep{field_counts};
+  if (extent != Extent::folded || !fold_) {
+    const auto along_x = [&](const RowTile<T>& tile) {
+      x_transformers_[tile.thread].run(tile, field_counts, function, extent);
+    };
+    return sweep_planes(sweep, std::cref(along_x), wanted);
+  }
+  begin(sweep, Side::planes);
+  for_each_chunk(transpose_->layout().owned(Side::planes), [&](Range rows) {
+    if (!rows.empty()) folded_line_.value().run(*transpose_, field_counts, function, scheduler_);
+  });
   finish(sweep);
 }
 

@@ -4,7 +4,8 @@
 // A sweep runs chunk by chunk. The main thread opens a chunk of the transpose, all threads compute
 // its tiles, and the main thread sends it and goes on to the next. The column sweep uses a
 // ColumnWorker. The plane sweep uses a SlabWorker on 3D slabs, a RowWorker below 3D, and on pencils
-// a PencilWorker for y and a RowWorker for x, with a second transpose between them.
+// a PencilWorker for y and a RowWorker for x, with a second transpose between them. A periodic line
+// has a LineWorker for its columns, and a FoldedLine for the plane sweeps that allow one.
 #pragma once
 
 #include <array>
@@ -14,6 +15,8 @@
 #include <vector>
 
 #include "fftcore/src/cpu/column_worker.hpp"
+#include "fftcore/src/cpu/folded_line.hpp"
+#include "fftcore/src/cpu/line_worker.hpp"
 #include "fftcore/src/cpu/pencil_worker.hpp"
 #include "fftcore/src/cpu/row_worker.hpp"
 #include "fftcore/src/cpu/slab_worker.hpp"
@@ -48,6 +51,9 @@ class Engine {
   /// row wants.
   void sweep_planes(const Sweep& sweep, const RowFunction<T>& function,
                     std::optional<Range> wanted = {});
+  /// A plane sweep that transforms along x too, and calls `function` at the points.
+  void sweep_points(FieldCounts field_counts, const PointFunction<T>& function, Extent extent,
+                    std::optional<Range> wanted = {});
 
  private:
   void allocate();
@@ -71,10 +77,14 @@ class Engine {
   std::deque<Transpose<T>> pencil_transposes_;
   std::array<std::unique_ptr<SegmentedTransform<T>>, 3> transforms_;
   std::array<std::unique_ptr<LineTransform<T>>, 3> copiers_;
+  std::array<std::unique_ptr<LineTransform<T>>, 3> partial_transforms_;  ///< see AxisTransforms
+  std::optional<Fold> fold_;
+  std::optional<FoldedLine<T>> folded_line_;  ///< only on the rank that owns the line
 
   // These have one entry for each thread, or none if the layout does not need them.
   std::vector<XTransformer<T>> x_transformers_;
   std::vector<ColumnWorker<T>> column_workers_;
+  std::vector<LineWorker<T>> line_workers_;
   std::vector<SlabWorker<T>> slab_workers_;
   std::vector<RowWorker<T>> row_workers_;
   std::vector<PencilWorker<T>> pencil_workers_;

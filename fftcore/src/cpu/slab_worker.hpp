@@ -1,9 +1,9 @@
 // One thread's share of the plane sweep on 3D slabs.
 #pragma once
 
+#include "fftcore/src/cpu/plane_buffer.hpp"
 #include "fftcore/src/cpu/tile_scheduler.hpp"
 #include "fftcore/src/cpu/y_transformer.hpp"
-#include "fftcore/src/plan/scratch_sizes.hpp"
 
 namespace whorl::fft {
 
@@ -20,17 +20,12 @@ class SlabWorker {
            TileScheduler& scheduler);
 
  private:
-  static constexpr Index kRows = PointTile<T>::kRows;
-
   void prefetch_tile(const AxisTransforms<T>& along_y, Index tile);
 
   int thread_;
   Index row_effort_;
-  PlaneLayout layout_;
   YTransformer<T> y_transformer_;
-  Buffer<T> plane_;
-  PackPointers<T> points_;
-  PackPointers<T> tile_rows_, last_tile_rows_;
+  PlaneBuffer<T> plane_;
   PrefetchQueue queue_;
 };
 

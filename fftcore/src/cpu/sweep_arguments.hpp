@@ -17,6 +17,14 @@ struct AxisTransforms {
   const LineTransform<T>& to_points;
   const LineTransform<T>& to_modes;
   const FieldParities& parities;
+  /// The last block of x modes may have a transform of its own, which leaves out its empty lanes.
+  const LineTransform<T>* partial = nullptr;
+  Index partial_block = -1;  ///< as this rank's transpose between the sweeps numbers it
+
+  AxisTransforms of_block(Index block) const {
+    if (block != partial_block) return *this;
+    return {field_counts, *partial, *partial, parities, partial, partial_block};
+  }
 };
 
 /// The x modes of up to `2 * kLanes` consecutive rows, as [block][row] tables for the first field.

@@ -20,7 +20,7 @@ class TileScheduler {
   explicit TileScheduler(int threads, MpiProgress* progress = nullptr)
       : shares_(threads), progress_(progress) {}
 
-  /// Calls `work(thread)` on every thread, which must take() tiles until there are none. After an
+  /// Calls `work(thread)` on the threads, which must take() tiles until there are none. After an
   /// exception, later calls do nothing until rethrow() has reported it.
   template <class Work>
   void run(Index tiles, const Work& work) {
@@ -32,23 +32,26 @@ class TileScheduler {
       shares_[thread].end = share.end;
       shares_[thread].helping = thread;
     }
-    // With this schedule, the calling thread is thread 0.
-#pragma omp parallel for num_threads(threads) schedule(static, 1)
-    for (int thread = 0; thread < threads; ++thread) {
+    const auto work_and_catch = [&](int thread) {
       try {
         work(thread);
       } catch (...) {
 #pragma omp critical(whorl_failure)
         failure_ = std::current_exception();
       }
-    }
+    };
+    // Even for one thread, a parallel region costs as much as a small tile.
+    if (threads == 1 || tiles == 1) return work_and_catch(0);
+      // With this schedule, the calling thread is thread 0.
+#pragma omp parallel for num_threads(threads) schedule(static, 1)
+    for (int thread = 0; thread < threads; ++thread) work_and_catch(thread);
   }
 
   std::optional<Index> take(int thread) {
     keep_messages_moving(thread);
     for (std::size_t& helping = shares_[thread].helping; helping < thread + shares_.size();
          ++helping) {
-      Share& share = shares_[helping % shares_.size()];
+      Share& share = shares_[helping < shares_.size() ? helping : helping - shares_.size()];
       if (const Index tile = share.next.fetch_add(1, std::memory_order_relaxed); tile < share.end)
         return tile;
     }

@@ -2,6 +2,7 @@
 
 #include "fftcore/src/kernels/row_pairs.hpp"
 #include "fftcore/src/plan/scratch_sizes.hpp"
+#include "fftcore/src/simd/simd.hpp"
 
 namespace whorl::fft {
 namespace {
@@ -13,22 +14,39 @@ constexpr Index kSegmentPacks = 128;
 
 template <Real T>
 XTransformer<T>::XTransformer(const Plan& plan, const SegmentedTransform<T>& along_x,
-                              const FieldParities& parities)
+                              const FieldParities& parities, std::optional<Fold> fold)
     : along_x_(along_x),
       parities_(parities),
       walls_(WallPasses<T>::all(plan.grid(), 0)),
       real_(plan.grid().is_real()),
-      blocks_(plan.decomposition().blocks()),
+      fold_(fold ? fold->rows : 0),
+      blocks_(PlaneLayout(plan, fold).blocks),
       normalisation_(static_cast<T>(1 / plan.grid().total_points())),
-      scratch_(x_scratch_packs(plan)),
-      lines_{scratch_.data(), x_line_stride(plan.grid())},
+      scratch_(x_scratch_packs(plan, fold)),
+      lines_{scratch_.data(), x_line_stride(plan.grid(), fold)},
       points_(lines_.field(plan.capacity().most())),
       x_order_(along_x.length()) {
   for (Index x = 0; x < along_x.length(); ++x) {
     x_order_[along_x.place_in_order(x)] = x;
     line_.push_back(lines_.data + along_x.place_in_line(along_x.place_in_order(x)));
   }
-  walls_.empty() ? point_at_periodic_modes(plan.grid()) : point_at_wall_modes(plan.grid());
+  if (fold) {
+    point_at_folded_modes();
+  } else {
+    walls_.empty() ? point_at_periodic_modes(plan.grid()) : point_at_wall_modes(plan.grid());
+  }
+}
+
+template <Real T>
+void XTransformer<T>::point_at_folded_modes() {
+  const Index n = along_x_.length();
+  for (Index k = 0; k < n; ++k) modes_in_.push_back(lines_.data + along_x_.place_in_line(k));
+  modes_out_ = merged_positive_ = split_positive_ = modes_in_;
+  for (Index k = 0; k < n; ++k) {
+    split_negative_.push_back(modes_in_[(n - k) % n]);
+    merged_negative_.push_back(lines_.data + line_room(n) + k);
+    mirrored_.push_back({split_negative_[k], merged_negative_[k]});
+  }
 }
 
 // The passes between the modes of the row and those of the FFT work in place.
@@ -68,7 +86,7 @@ void XTransformer<T>::point_at_periodic_modes(const Grid& grid) {
     modes_in_[minus_k] = modes_out_[minus_k] = merged_negative_[i] = split_negative_[i] = negative;
     if (grid.self_conjugate(i)) {
       merged_negative_[i] = mirror++;
-      self_conjugate_.push_back({positive, merged_negative_[i]});
+      mirrored_.push_back({positive, merged_negative_[i]});
     }
   }
 }
@@ -85,16 +103,17 @@ void XTransformer<T>::start_to_points(const RowTile<T>& tile, Index first_row, i
     walls_[parities_.to_points[field].along(0)].to_line({merged_positive_.data(), line},
                                                         {modes_in_.data(), line});
   }
-  // A real row has no imaginary part in such a mode. Any that rounding has left there would leak
-  // into the other row of the pair; the mean of the mode and its mirror image is free of it.
-  for (const auto& [positive, negative] : self_conjugate_) {
-    Pack<T> mean = negative[line];
-    for (int lane = 0; lane < kLanes<T>; ++lane) {
-      mean.re[lane] = (positive[line].re[lane] + mean.re[lane]) / 2;
-      mean.im[lane] = (positive[line].im[lane] + mean.im[lane]) / 2;
+  // A real row has no imaginary part in a self-conjugate mode. Any that rounding has left there
+  // would leak into the other row of the pair; the mean with its mirror image is free of it.
+  vectorized([line, mirrored = std::span(mirrored_)] {
+    for (const auto [positive, negative] : mirrored) {
+      WHORL_INDEPENDENT_LANES
+      for (int lane = 0; lane < kLanes<T>; ++lane) {
+        positive[line].re[lane] = (positive[line].re[lane] + negative[line].re[lane]) / 2;
+        positive[line].im[lane] = (positive[line].im[lane] + negative[line].im[lane]) / 2;
+      }
     }
-    positive[line] = mean;
-  }
+  });
   along_x_.start_to_points({modes_in_.data(), line}, {line_.data(), line}, tile.queue);
 }
 
@@ -147,7 +166,8 @@ void XTransformer<T>::visit_points(const RowTile<T>& tile, Range y, FieldCounts 
               .x = std::span(x_order_).subspan(first * block, some.size() * block),
               .y = y,
               .z = tile.z,
-              .first = first * block * PointTile<T>::kRows});
+              .first = first * block * PointTile<T>::kRows,
+              .fold = fold_});
     apply_point_factors(parities_.to_modes, field_counts.to_modes, outputs, slots, true);
     along_x_.start_to_modes({some, field_counts.to_modes, {line_.data()}, lines_.stride, outputs},
                             tile.queue);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "fftcore/src/cpu/sweep_arguments.hpp"
+#include "fftcore/src/geometry/fold.hpp"
 #include "fftcore/src/kernels/wall_passes.hpp"
 #include "fftcore/src/storage/buffer.hpp"
 
@@ -19,9 +20,10 @@ namespace whorl::fft {
 template <Real T>
 class XTransformer {
  public:
-  /// `parities` must outlive this, and describe the fields of each call of run().
+  /// `parities` must outlive this, and describe the fields of each call of run(). With a fold, a
+  /// row has a mode for every point, and only the real part of their sum is taken to the points.
   XTransformer(const Plan& plan, const SegmentedTransform<T>& along_x,
-               const FieldParities& parities);
+               const FieldParities& parities, std::optional<Fold> fold = {});
 
   const SegmentedTransform<T>& along_x() const { return along_x_; }
   /// The x index of each point of a row, in the order of a PointTile.
@@ -31,12 +33,14 @@ class XTransformer {
            Extent extent = Extent::whole_rows);
 
  private:
-  /// A mode with k = -k, which is k = 0 or the Nyquist mode.
-  struct SelfConjugate {
+  /// A mode k of the line, and the conjugate of a stored mode that lands on it too. That is the
+  /// case at k = 0 and the Nyquist mode, and for all modes of a folded line.
+  struct MirroredMode {
     Pack<T>* positive;
     Pack<T>* negative;
   };
 
+  void point_at_folded_modes();
   void point_at_periodic_modes(const Grid& grid);
   void point_at_wall_modes(const Grid& grid);
   void apply_point_factors(std::span<const Parity> parities, int fields, ColumnView<T> points,
@@ -50,6 +54,7 @@ class XTransformer {
   const FieldParities& parities_;
   std::vector<WallPasses<T>> walls_;  ///< empty if x is periodic
   bool real_;
+  Index fold_;  ///< as in PointTile
   Index blocks_;
   T normalisation_;
   Buffer<T> scratch_;
@@ -60,7 +65,7 @@ class XTransformer {
   std::vector<Index> element_order_;  ///< between walls, likewise for the elements of the FFT
   // These tables point into the line of the first field.
   PackPointers<T> line_;
-  std::vector<SelfConjugate> self_conjugate_;
+  std::vector<MirroredMode> mirrored_;
   PackPointers<T> modes_in_, merged_positive_, merged_negative_;
   PackPointers<T> modes_out_, split_positive_, split_negative_;
 };

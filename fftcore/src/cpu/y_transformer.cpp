@@ -47,7 +47,8 @@ void YTransformer<T>::to_points(const AxisTransforms<T>& transforms, Index z, In
     queue_.spread_over(fields * transforms.to_points.effort());
   }
   const PackPointers<T>& elements = accessor_.read(transpose_, Side::planes, z, block);
-  transformer_.to_points(transforms, spread(elements, block, zeros_), points, queue_);
+  transformer_.to_points(transforms.of_block(block), spread(elements, block, zeros_), points,
+                         queue_);
 }
 
 template <Real T>
@@ -60,7 +61,8 @@ void YTransformer<T>::to_modes(const AxisTransforms<T>& transforms, Index z, Ind
     queue_.spread_over(fields * transforms.to_modes.effort());
   }
   const PackPointers<T>& elements = accessor_.write(transpose_, z, block);
-  transformer_.to_modes(transforms, points, spread(elements, block, discard_), queue_);
+  transformer_.to_modes(transforms.of_block(block), points, spread(elements, block, discard_),
+                        queue_);
   if (decomposition_.pairs_y_modes()) {
     for (const Index k : {Index{0}, decomposition_.grid().highest_mode(1)}) {
       if (decomposition_.grid().self_conjugate(k))

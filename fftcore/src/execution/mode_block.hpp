@@ -62,13 +62,14 @@ struct ModeLayout {
 template <Real T>
 struct BlockPacks {
   std::array<Index, 3> mode{};  ///< the stored indices of the first lane of the first pack
-  const T* kx = nullptr;        ///< [lane]
+  const T* kx = nullptr;        ///< [pack * x_step + lane]
   const T* ky = nullptr;        ///< [pack * y_step]
   const T* kz = nullptr;        ///< [pack * z_step]
   Index y_step = 0;             ///< 1 if y is the column axis, and otherwise 0
   Index z_step = 0;
   /// For each axis, how far the table of shifted wavenumbers lies beyond that of the others.
   std::array<Index, 3> to_shifted{};
+  Index x_step = 0;  ///< `kLanes` if Decomposition::has_columns_along_x(), and otherwise 0
 };
 
 /// The modes of a block on a GPU: a table in which each row has one mode of every column of a tile.
@@ -108,6 +109,7 @@ struct ModeBlock {
   /// The limit on the CPU, where all the work on a block then fits the level 1 cache. With a
   /// Chebyshev axis there is no limit, and a block is a whole column.
   static constexpr Index kMaxPacks = 16;
+  static_assert(Decomposition::kBlocksAlongX <= kMaxPacks);
   /// The CPU has this many tables. Table 0 is the caller's, and is the only one on a GPU. The
   /// others belong to Exponentials (1) and for_each_component() (2 to 4).
   static constexpr int kTables = 5;

@@ -8,6 +8,12 @@
 
 namespace whorl::fft::exec {
 
+/// Where for_each_component() keeps its weights on the CPU.
+struct WeightTables {
+  int first = 2;            ///< the number of the first of three tables of the block
+  bool are_filled = false;  ///< whether an earlier loop has left the weights there
+};
+
 namespace detail {
 
 /// Each GPU thread takes a few modes of one column, which share the cost of looking it up.
@@ -36,11 +42,12 @@ template <Real T, class Body>
 void for_each_lane(const ModeBlock<T>& block, const Body& body) {
   vectorized([packs = block.packs, k = block.shifted_packs(), body] {
     for (Index pack = 0; pack < packs; ++pack) {
+      const T* const kx = k.kx + pack * k.x_step;
       const T ky = k.ky[pack * k.y_step];
       const T kz = k.kz[pack * k.z_step];
       WHORL_INDEPENDENT_LANES
       for (int lane = 0; lane < kLanes<T>; ++lane) {
-        body(Wavevector<T>{k.kx[lane], ky, kz}, PackLane<T>{pack, lane});
+        body(Wavevector<T>{kx[lane], ky, kz}, PackLane<T>{pack, lane});
       }
     }
   });
@@ -60,15 +67,18 @@ struct AllComponents {
 };
 
 template <Real T, class Body>
-void for_each_component_in_lanes(const ModeBlock<T>& block, int components, const Body& body) {
-  const Vector<T*> tables{block.table(2), block.table(3), block.table(4)};
+void for_each_component_in_lanes(const ModeBlock<T>& block, int components, const Body& body,
+                                 WeightTables kept) {
+  const Vector<T*> tables{block.table(kept.first), block.table(kept.first + 1),
+                          block.table(kept.first + 2)};
   if constexpr (Body::kWeights > 0) {
-    for_each_lane(block, [=](Wavevector<T> /*k*/, PackLane<T> at) {
+    const auto tabulate = [=](Wavevector<T> /*k*/, PackLane<T> at) {
       const Vector<T> weights = body.weights(body.load(at));
       tables.x[at.index()] = weights.x;
       if (Body::kWeights > 1) tables.y[at.index()] = weights.y;
       if (Body::kWeights > 2) tables.z[at.index()] = weights.z;
-    });
+    };
+    if (!kept.are_filled) for_each_lane(block, tabulate);
   }
   for (int c = 0; c < components; ++c) {
     for_each_lane(block, [=](Wavevector<T> /*k*/, PackLane<T> at) {
@@ -113,8 +123,10 @@ void for_each_mode_fused(const ModeBlock<T>& block, const Body& body) {
 ///
 /// The CPU tabulates the weights, and then takes one component at a time. A GPU runs one kernel.
 template <Real T, class Body>
-void for_each_component(const ModeBlock<T>& block, int components, const Body& body) {
-  if (block.rows == nullptr) return detail::for_each_component_in_lanes(block, components, body);
+void for_each_component(const ModeBlock<T>& block, int components, const Body& body,
+                        WeightTables tables = {}) {
+  if (block.rows == nullptr)
+    return detail::for_each_component_in_lanes(block, components, body, tables);
   detail::for_each_cell(block, detail::AllComponents<T, Body>{body, components});
 }
 

@@ -71,9 +71,11 @@ void PhaseFactors<T>::combine(const ModeBlock<T>& block, int fields, T sign, Wei
     by_pack[pack] = shifted.weight * phase(1, pack * cpu.y_step) * phase(2, pack * cpu.z_step);
   const T* const cos_x = &cos_[0][cpu.mode[0]];
   const T* const sin_x = &sin_[0][cpu.mode[0]];
+  const Index x_step = cpu.x_step;
   for (int f = 0; f < fields; ++f) {
     detail::for_each_lane(block, [=, yz = by_pack.data()](Wavevector<T> /*k*/, PackLane<T> at) {
-      const Complex<T> factor = yz[at.pack] * Complex<T>{cos_x[at.lane], sin_x[at.lane]};
+      const Index x = at.pack * x_step + at.lane;
+      const Complex<T> factor = yz[at.pack] * Complex<T>{cos_x[x], sin_x[x]};
       at.in(out).set(f, Complex<T>{factor.re, sign * factor.im} * at.in(shifted.modes)[f] +
                             unshifted.weight * at.in(unshifted.modes)[f]);
     });

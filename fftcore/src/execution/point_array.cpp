@@ -2,6 +2,8 @@
 
 #include <vector>
 
+#include "fftcore/src/geometry/fold.hpp"
+
 namespace whorl::fft::exec {
 
 template <Real T>
@@ -10,6 +12,8 @@ PointArray<T>::PointArray(Pipeline<T>& pipeline, const Box& box, int fields)
   if (!pipeline.device()) {
     const Index tiles = divide_up(box[1].size(), PointTile<T>::kRows) * box[2].size();
     on_host_ = Buffer<T>(fields_ * tiles * box[0].size());
+    if (const std::optional<Fold> fold = Fold::of(pipeline.decomposition()); fold && tiles > 0)
+      folded_ = Buffer<T>(fields_ * divide_up(fold->rows, PointTile<T>::kRows) * fold->row_length);
     return;
   }
   const Plan& plan = pipeline.device()->plan();
@@ -28,7 +32,8 @@ T* PointArray<T>::start_of(const PointTile<T>& tile) const {
   constexpr Index kRows = PointTile<T>::kRows;
   const Index number = (tile.z - box_[2].begin) * divide_up(box_[1].size(), kRows) +
                        (tile.y.begin - box_[1].begin) / kRows;
-  return reinterpret_cast<T*>(on_host_.data()) + number * fields_ * cpu_stride();
+  return reinterpret_cast<T*>((tile.fold > 0 ? folded_ : on_host_).data()) +
+         number * fields_ * cpu_stride(tile);
 }
 
 template <Real T>
@@ -48,15 +53,16 @@ void PointArray<T>::assign(int field, std::span<const double> dense) {
       device->write_output(tile, field, points.data());
     });
   }
-  pipeline_->sweep_planes({}, [&](const PointTile<T>& tile) {
-    constexpr Index kRows = PointTile<T>::kRows;
-    T* const values = start_of(tile) + field * tile.size();
+  const auto fill = [&](const PointTile<T>& tile) {
+    T* const values = start_of(tile) + field * cpu_stride(tile) + tile.first;
     for (Index i = 0; i < tile.size(); ++i) {
-      const Index y = std::min(tile.y.begin + i % kRows, tile.y.end - 1) - box_[1].begin;
-      const Index row = (tile.z - box_[2].begin) * box_[1].size() + y;
-      values[i] = static_cast<T>(dense[row * nx + tile.x[i / kRows]]);
+      const auto [x, y, z] = tile.position(i);
+      const Index row = (z - box_[2].begin) * box_[1].size() + y - box_[1].begin;
+      values[i] = static_cast<T>(dense[row * nx + x]);
     }
-  });
+  };
+  pipeline_->sweep_planes({}, fill);
+  if (Fold::of(pipeline_->decomposition())) pipeline_->sweep_planes({}, fill, Extent::folded);
 }
 
 template class PointArray<float>;

@@ -24,9 +24,9 @@ class PointArray {
     if (fields_ == 0) return {};
     if (block.gpu_tile != nullptr) return {start_of(*block.gpu_tile), block.count};
     if (on_host_.data() == nullptr) return {};
-    return {start_of(*block.cpu_tile) + block.cpu_tile->first, cpu_stride()};
+    return {start_of(*block.cpu_tile) + block.cpu_tile->first, cpu_stride(*block.cpu_tile)};
   }
-  /// The same fields, for a loop to set.
+  /// The same fields, for a loop to set. Folded blocks see only what assign() has set.
   Values<T> out(const PointBlock<T>& block) {
     const Values<const T> values = in(block);
     return {const_cast<T*>(values.first), values.stride};
@@ -34,7 +34,9 @@ class PointArray {
 
  private:
   /// The values of one field in a CPU tile of whole rows.
-  Index cpu_stride() const { return box_[0].size() * PointTile<T>::kRows; }
+  Index cpu_stride(const PointTile<T>& tile) const {
+    return box_[0].size() / std::max<Index>(tile.fold, 1) * PointTile<T>::kRows;
+  }
   T* start_of(const PointTile<T>& tile) const;
   T* start_of(const gpu::PlaneTile<T>& tile) const;
 
@@ -44,6 +46,7 @@ class PointArray {
   Index first_plane_ = 0;
   Index tile_planes_ = 0;
   Buffer<T> on_host_;      ///< [tile][field][point]
+  Buffer<T> folded_;       ///< the same for the tiles of a folded line
   gpu::Memory on_device_;  ///< [tile][field][point]
 };
 

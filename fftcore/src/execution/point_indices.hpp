@@ -1,8 +1,6 @@
 // A loop over a point block that tells its body where each point lies.
 #pragma once
 
-#include <algorithm>
-
 #include "fftcore/src/execution/point_block.hpp"
 
 namespace whorl::fft::exec {
@@ -43,11 +41,9 @@ void for_each_point_with_indices(const PointBlock<T>& block, const Grid& grid, c
                                                   grid.column_axis(),    body};
     return gpu::launch(*block.space.stream(), block.count, kernel);
   }
-  const PointTile<T>& tile = *block.cpu_tile;
-  constexpr Index kRows = PointTile<T>::kRows;
   for (Index i = 0; i < block.count; ++i) {
-    const Index y = std::min(tile.y.begin + i % kRows, tile.y.end - 1);
-    body(i, Vector<Index>{tile.x[i / kRows], y, tile.z});
+    const auto [x, y, z] = block.cpu_tile->position(i);
+    body(i, Vector<Index>{x, y, z});
   }
 }
 

@@ -16,17 +16,33 @@ void carry(std::span<std::int64_t> digits) {
   }
 }
 
-double to_double(std::span<std::int64_t> digits) {
+/// A short range that has all nonzero digits, and two more for their carries.
+std::span<std::int64_t> used_digits(std::span<std::int64_t> digits) {
+  constexpr std::size_t kAtOnce = 4;
+  const auto are_zero = [&](std::size_t i) {
+    return (digits[i] | digits[i + 1] | digits[i + 2] | digits[i + 3]) == 0;
+  };
+  std::size_t end = digits.size();
+  while (end >= kAtOnce && are_zero(end - kAtOnce)) end -= kAtOnce;
+  std::size_t begin = 0;
+  while (begin + kAtOnce < end && are_zero(begin)) begin += kAtOnce;
+  return digits.subspan(begin, std::min(end + 2, digits.size()) - begin);
+}
+
+double to_double(std::span<std::int64_t> all) {
   constexpr int kExponentOfFirstDigit = -1075;
+  const std::span<std::int64_t> digits = used_digits(all);
   carry(digits);
   if (digits.back() < 0) {
     for (std::int64_t& digit : digits) digit = -digit;
-    return -to_double(digits);
+    return -to_double(all);
   }
   double value = 0;
-  for (int i = 0; i < std::ssize(digits); ++i) {
-    if (digits[i] != 0)
-      value += std::ldexp(static_cast<double>(digits[i]), 32 * i + kExponentOfFirstDigit);
+  auto place = static_cast<int>(digits.data() - all.data());
+  for (const std::int64_t digit : digits) {
+    if (digit != 0)
+      value += std::ldexp(static_cast<double>(digit), 32 * place + kExponentOfFirstDigit);
+    ++place;
   }
   return value;
 }
@@ -63,6 +79,11 @@ ReproducibleReduction::ReproducibleReduction(ExecutionSpace space, Index slots)
 }
 
 std::vector<std::uint64_t> ReproducibleReduction::combine_replicas(bool by_maximum) {
+  if (space_.stream() == nullptr && accumulator_.replica_mask == 0) {
+    std::vector<std::uint64_t> only(replicas_.data(), replicas_.data() + combined_.size());
+    std::fill_n(replicas_.data(), combined_.size(), 0);
+    return only;
+  }
   space_.for_each(combined_.size(), CombineReplicas{accumulator_, by_maximum, combined_.data()});
   return combined_.fetch();
 }
@@ -85,15 +106,16 @@ std::vector<double> ReproducibleReduction::take_peaks(const Communicator& commun
 }
 
 std::vector<double> ReproducibleReduction::take_sums(const Communicator& communicator) {
-  const std::vector<std::uint64_t> local = combine_replicas(false);
-  std::vector<std::int64_t> all(local.begin(), local.end());
-  const auto digits = [&](Index first) {
-    return std::span(all).subspan(first, ExactAccumulator::kDigits);
-  };
-  for (Index first = 0; first < std::ssize(all); first += ExactAccumulator::kSumSlots)
-    carry(digits(first));
-  communicator.sum(all);
+  std::vector<std::uint64_t> local = combine_replicas(false);
+  const std::span all(reinterpret_cast<std::int64_t*>(local.data()), local.size());
+  const auto digits = [&](Index first) { return all.subspan(first, ExactAccumulator::kDigits); };
+  if (communicator.size() > 1) {
+    for (Index first = 0; first < std::ssize(all); first += ExactAccumulator::kSumSlots)
+      carry(used_digits(digits(first)));
+    communicator.sum(all);
+  }
   std::vector<double> sums;
+  sums.reserve(all.size() / ExactAccumulator::kSumSlots);
   for (Index first = 0; first < std::ssize(all); first += ExactAccumulator::kSumSlots) {
     sums.push_back(all[first + ExactAccumulator::kDigits] > 0
                        ? std::numeric_limits<double>::quiet_NaN()

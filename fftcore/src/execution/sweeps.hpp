@@ -106,11 +106,12 @@ class Sweeps {
 
   /// Calls `function(PointBlock)` as Pipeline::sweep_planes() would.
   template <class Function>
-  void sweep_planes(FieldCounts field_counts, const Function& function) {
+  void sweep_planes(FieldCounts field_counts, const Function& function,
+                    Extent extent = Extent::segments) {
     ++generation_;
     const auto on_tile = [&](const auto& tile) { function(block_of(tile)); };
     device_ ? device_->sweep_planes(field_counts, on_tile)
-            : pipeline_.sweep_planes(field_counts, on_tile, Extent::segments);
+            : pipeline_.sweep_planes(field_counts, on_tile, extent);
   }
 
   /// Calls `function(PointBlock)` as Pipeline::visit_points() would, which leaves the fields in the

@@ -29,7 +29,7 @@ class Wavenumbers {
  public:
   /// `lowest_k` is 2 pi over the period along each axis, which between walls is twice the length.
   Wavenumbers(Vector<double> lowest_k, const Decomposition& decomposition, int rank)
-      : lowest_k_(lowest_k), decomposition_(decomposition), rank_(rank) {
+      : lowest_k_(lowest_k), decomposition_(decomposition) {
     const Grid& grid = decomposition.grid();
     for (int axis = 0; axis < 3; ++axis) {
       const Index size =
@@ -43,6 +43,10 @@ class Wavenumbers {
       }
     }
     multiplicity_.resize(k_[0].size());
+    for (Index column = 0; column < decomposition.columns(rank); ++column) {
+      const Box box = decomposition.column_box(rank, column);
+      columns_.push_back({box[0].begin, box[1].begin, decomposition.column_length(box)});
+    }
   }
 
   Vector<double> lowest_k() const { return lowest_k_; }
@@ -78,53 +82,59 @@ class Wavenumbers {
     for (Index pack = 0; pack < block.packs; ++pack) {
       const Index y = grid.mode_number(1, first[1] + pack * block.cpu.y_step);
       const Index z = grid.mode_number(2, first[2] + pack * block.cpu.z_step);
-      const Index lanes = std::min<Index>(kLanes<T>, grid.reach(0, {0, y, z}) + 1 - first[0]);
+      const Index x = first[0] + pack * block.cpu.x_step;
+      const Index lanes = std::min<Index>(kLanes<T>, grid.reach(0, {0, y, z}) + 1 - x);
       for (int lane = 0; lane < lanes; ++lane)
-        visit(std::array<Index, 3>{first[0] + lane, y, z}, PackLane<T>{pack, lane});
+        visit(std::array<Index, 3>{x + lane, y, z}, PackLane<T>{pack, lane});
     }
   }
 
   /// For each lane of a column, how many modes of the full spectrum it stands for: 2, 1 or 0.
-  const double* multiplicity(Index column) const {
-    return &multiplicity_[decomposition_.column_box(rank_, column)[0].begin];
-  }
+  const double* multiplicity(Index column) const { return &multiplicity_[columns_[column].x]; }
 
   /// Cuts a column into blocks, and calls `visit(block)` for each.
   template <class Visit>
   void split_column(Index column, int thread, ExecutionSpace space, const Visit& visit) const {
     if (decomposition_.grid().has_chebyshev()) return visit(whole_column(column, thread, space));
-    const Box box = decomposition_.column_box(rank_, column);
-    const Index y_step = decomposition_.grid().column_axis() == 1 ? 1 : 0;
-    const Index z_step = 1 - y_step;
-    const Index length = decomposition_.column_length(box);
+    const auto [x, y, length] = columns_[column];
+    const Index x_step = decomposition_.has_columns_along_x() ? kLanes<T> : 0;
+    const Index z_step = decomposition_.grid().column_axis() == 2 ? 1 : 0;
+    const Index y_step = x_step > 0 ? 0 : 1 - z_step;
     // A spherical cutoff removes modes between the positive and the negative ones of a column.
-    const Index skipped = decomposition_.column_length() - length;
+    const Index skipped = x_step > 0 ? 0 : decomposition_.column_length() - length;
     const Index jump = skipped > 0 ? (length + 1) / 2 : length;
     alignas(kCacheLine) T tables[ModeBlock<T>::kTables * ModeBlock<T>::kMaxPacks * kLanes<T>];
     for (Index first = 0, packs = 0; first < length; first += packs) {
       packs = std::min(ModeBlock<T>::kMaxPacks, (first < jump ? jump : length) - first);
       const Index i = first < jump ? first : first + skipped;
-      const std::array<Index, 3> mode{box[0].begin, box[1].begin + i * y_step, i * z_step};
+      const std::array<Index, 3> mode{x, y + i * y_step, i * z_step};
       const BlockPacks<T> cpu{mode,   &k_[0][mode[0]], &k_[1][mode[1]], &k_[2][mode[2]],
-                              y_step, z_step,          to_shifted_};
+                              y_step, z_step,          to_shifted_,     x_step};
       visit(ModeBlock<T>{column, first, packs, thread, space, tables, nullptr, cpu});
     }
   }
 
  private:
+  /// The stored indices of a column's first mode, and the number of its packs.
+  struct Column {
+    Index x;
+    Index y;
+    Index length;
+  };
+
   /// A Chebyshev line is laid out along the column, and so its wavenumbers come as those of y.
   ModeBlock<T> whole_column(Index column, int thread, ExecutionSpace space) const {
     static constexpr std::array<T, kLanes<T>> kZeros{};
     const Grid& grid = decomposition_.grid();
-    const Box box = decomposition_.column_box(rank_, column);
+    const Column& first = columns_[column];
     const Index packs = grid.modes(grid.dimensions() - 1);
     thread_local std::vector<T> tables;
     tables.resize(std::max<Index>(std::ssize(tables), ModeBlock<T>::kTables * packs * kLanes<T>));
     const Index y_step = grid.dimensions() < 3 ? 1 : 0;
     const bool is_line = grid.is_chebyshev_line();
-    const BlockPacks<T> cpu{{box[0].begin, box[1].begin, 0},
-                            is_line ? kZeros.data() : &k_[0][box[0].begin],
-                            is_line ? k_[0].data() : &k_[1][box[1].begin],
+    const BlockPacks<T> cpu{{first.x, first.y, 0},
+                            is_line ? kZeros.data() : &k_[0][first.x],
+                            is_line ? k_[0].data() : &k_[1][first.y],
                             k_[2].data(),
                             y_step,
                             1 - y_step};
@@ -137,7 +147,7 @@ class Wavenumbers {
 
   Vector<double> lowest_k_;
   Decomposition decomposition_;
-  int rank_;
+  std::vector<Column> columns_;
   std::array<std::vector<T>, 3> k_;  ///< between walls, followed by the shifted ones
   std::array<Index, 3> to_shifted_{};
   std::vector<double> multiplicity_;

@@ -118,11 +118,28 @@ Partition Decomposition::plane_partition() const {
 
 Partition Decomposition::column_partition() const {
   if (grid_.is_chebyshev_line()) return {{0, blocks()}, ranks_[0], blocks()};
+  if (grid_.is_periodic_line()) return {{0, blocks()}, ranks_[0], kBlocksAlongX};
   if (pairs_y_modes()) return {{0, 2 * grid_.modes(1)}, ranks_[0], 2};
   return {{0, grid_.dimensions() == 3 ? grid_.modes(1) : blocks()}, ranks_[0]};
 }
 
+Index Decomposition::column_of_block(Index block) const {
+  if (block == 0) return 0;
+  const bool ends_a_run = block + 1 == blocks() && block > 1 && block % kBlocksAlongX != 0;
+  return 1 + block / kBlocksAlongX + (ends_a_run ? 1 : 0);
+}
+
+Index Decomposition::first_block_of(Index column) const {
+  const Index last = blocks() - 1;
+  if (const Index beyond = column - column_of_block(last); beyond >= 0) return last + beyond;
+  return column <= 1 ? column : (column - 1) * kBlocksAlongX;
+}
+
 Index Decomposition::columns(int rank) const {
+  if (has_columns_along_x()) {
+    const Range mine = column_partition()[rank];
+    return mine.empty() ? 0 : column_of_block(mine.end - 1) + 1 - column_of_block(mine.begin);
+  }
   const Box box = mode_box(rank);
   return divide_up(box[0].size(), lanes_) * (grid_.dimensions() == 3 ? box[1].size() : 1);
 }
@@ -147,6 +164,12 @@ Box Decomposition::mode_box(int rank) const {
 
 Box Decomposition::column_box(int rank, Index column) const {
   Box box = mode_box(rank);
+  if (has_columns_along_x()) {
+    const Index number = column_of_block(box[0].begin / lanes_) + column;
+    box[0] =
+        intersect(box[0], {first_block_of(number) * lanes_, first_block_of(number + 1) * lanes_});
+    return box;
+  }
   Index block = column;
   if (grid_.dimensions() == 3) {
     block = column / box[1].size();
@@ -163,6 +186,7 @@ Index Decomposition::column_reach(const Box& box) const {
 }
 
 Index Decomposition::packs(int rank) const {
+  if (has_columns_along_x()) return column_partition()[rank].size();
   if (!grid_.is_spherical()) return columns(rank) * column_length();
   Index total = 0;
   for (Index column = 0; column < columns(rank); ++column)

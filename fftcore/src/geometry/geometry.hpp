@@ -116,6 +116,7 @@ class Grid {
   bool has_chebyshev() const { return bases_[dimensions_ - 1] == Basis::chebyshev; }
   /// Such a line has no column axis, so its stores lay x out as a column; see exec::Sweeps.
   bool is_chebyshev_line() const { return dimensions_ == 1 && has_chebyshev(); }
+  bool is_periodic_line() const { return dimensions_ == 1 && is_real() && !has_walls(); }
   /// The first axis without walls. It is not below dimensions() if has_real_modes().
   int half_axis() const { return !has_walls(0) ? 0 : !has_walls(1) ? 1 : !has_walls(2) ? 2 : 3; }
   /// Whether every axis has walls, so that one part of each complex mode is zero.
@@ -196,8 +197,13 @@ using ProcessGrid = std::array<int, 2>;
 /// Where x has walls, a row's modes are real. A block is then twice as wide: its first `lanes`
 /// modes are the real parts of a pack, and the next its imaginary parts. The fields keep that form
 /// through the transposes, and the column sweep separates the two halves into two columns.
+///
+/// A 1D grid has one mode along its column axis. So that a loop still covers several packs, a
+/// column of a periodic line is a run of consecutive blocks; see has_columns_along_x().
 class Decomposition {
  public:
+  static constexpr Index kBlocksAlongX = 16;  ///< the most in a column along x
+
   /// `pairs_planes` gives each rank whole pairs of planes, as a GPU transforms two at once.
   Decomposition(const Grid& grid, int lanes, ProcessGrid ranks, bool pairs_planes = false);
 
@@ -212,6 +218,13 @@ class Decomposition {
   /// -ky, so column_partition() has two indices for each y mode, in that order.
   bool pairs_y_modes() const { return grid_.dimensions() == 3 && grid_.half_axis() == 1; }
   Index rows_in_a_tile() const { return 2 * Index{lanes_}; }
+  /// Whether the packs of a column are consecutive blocks. The first and the last block are columns
+  /// of their own, so that all modes in one lane of a column have the same Grid::multiplicity().
+  bool has_columns_along_x() const { return grid_.is_periodic_line() && !pairs_planes_; }
+  /// If has_columns_along_x(), the number of the column that has a block, counted over all ranks.
+  Index column_of_block(Index block) const;
+  /// The first block of such a column, or blocks() for the one after the last.
+  Index first_block_of(Index column) const;
 
   Box point_box(int rank) const;
   Box mode_box(int rank) const;
@@ -232,14 +245,17 @@ class Decomposition {
     return grid_.dimensions() == 3 ? block_partition()[rank % ranks_[1]].size() : 1;
   }
   Index columns(int rank) const;
-  /// The number of modes in the longest column.
-  Index column_length() const { return grid_.modes(grid_.column_axis()); }
+  /// The most packs that one field has in a column.
+  Index column_length() const {
+    return has_columns_along_x() ? kBlocksAlongX : grid_.modes(grid_.column_axis());
+  }
   /// The modes of one of a rank's columns. The last block may hold fewer than `lanes` x modes.
   Box column_box(int rank, Index column) const;
   /// The reach of the column with this box, or -1 if the column is empty.
   Index column_reach(const Box& box) const;
   /// The number of packs that one field has in the column with this box.
   Index column_length(const Box& box) const {
+    if (has_columns_along_x()) return divide_up(box[0].size(), lanes_);
     return std::clamp<Index>(2 * column_reach(box) + 1, 0, column_length());
   }
   /// The number of packs that one field has in all of a rank's columns.

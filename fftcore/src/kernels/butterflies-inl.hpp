@@ -6,6 +6,7 @@
 #define WHORL_BUTTERFLIES_INL
 #endif
 
+#include <array>
 #include <numbers>
 
 #include "fftcore/src/kernels/vectors-inl.hpp"
@@ -149,6 +150,73 @@ HWY_INLINE void butterfly(Complex<T> (&v)[8]) {
   v[6] = add_times_i<-Sign>(even[2], odd[2]);
   v[3] = add_scaled(even[3], -kRootHalf, minus_three_eighths);
   v[7] = add_scaled(even[3], kRootHalf, minus_three_eighths);
+}
+
+/// The cosine and the sine of 2 pi k / Radix for each k, from their power series.
+template <int Radix>
+inline constexpr auto kRootsOfUnity = [] {
+  std::array<std::array<double, 2>, Radix> roots{};
+  for (int k = 0; k < Radix; ++k) {
+    const long double angle =
+        2 * std::numbers::pi_v<long double> * (2 * k > Radix ? k - Radix : k) / Radix;
+    std::array<long double, 2> sums{};
+    long double term = 1;
+    for (int power = 0; power < 40; term *= angle / ++power)
+      sums[power % 2] += power % 4 < 2 ? term : -term;
+    roots[k] = {static_cast<double>(sums[0]), static_cast<double>(sums[1])};
+  }
+  return roots;
+}();
+
+/// The real or the imaginary parts of all outputs of an odd butterfly. They take the sums of the
+/// same part and the differences of the other, which are few enough to stay in registers.
+template <int Sign, Real T, int Pairs>
+HWY_INLINE void sum_over_pairs(Vector<T> first, const Vector<T> (&sums)[Pairs],
+                               const Vector<T> (&differences)[Pairs],
+                               Vector<T> (&outputs)[2 * Pairs + 1]) {
+  constexpr int kRadix = 2 * Pairs + 1;
+  outputs[0] = first;
+  WHORL_UNROLL
+  for (int j = 0; j < Pairs; ++j) outputs[0] = hn::Add(outputs[0], sums[j]);
+  WHORL_UNROLL
+  for (int k = 1; k <= Pairs; ++k) {
+    Vector<T> even = first;
+    Vector<T> odd = hn::Mul(splat(static_cast<T>(kRootsOfUnity<kRadix>[k][1])), differences[0]);
+    WHORL_UNROLL
+    for (int j = 1; j <= Pairs; ++j) {
+      const std::array<double, 2> root = kRootsOfUnity<kRadix>[j * k % kRadix];
+      even = hn::MulAdd(splat(static_cast<T>(root[0])), sums[j - 1], even);
+      if (j == 1 || j * k % kRadix == 0) continue;
+      odd = root[1] > 0 ? hn::MulAdd(splat(static_cast<T>(root[1])), differences[j - 1], odd)
+                        : hn::NegMulAdd(splat(static_cast<T>(-root[1])), differences[j - 1], odd);
+    }
+    outputs[Sign > 0 ? k : kRadix - k] = hn::Add(even, odd);
+    outputs[Sign > 0 ? kRadix - k : k] = hn::Sub(even, odd);
+  }
+}
+
+/// Any larger odd radix is a direct sum, in which legs j and Radix - j share their products.
+template <int Sign, Real T, int Radix>
+HWY_INLINE void butterfly(Complex<T> (&v)[Radix]) requires(Radix > 5 && Radix % 2 == 1) {
+  constexpr int kPairs = Radix / 2;
+  Vector<T> sums[kPairs];
+  Vector<T> differences[kPairs];
+  Vector<T> re[Radix];
+  Vector<T> im[Radix];
+  WHORL_UNROLL
+  for (int j = 1; j <= kPairs; ++j) {
+    sums[j - 1] = hn::Add(v[j].re, v[Radix - j].re);
+    differences[j - 1] = hn::Sub(v[j].im, v[Radix - j].im);
+  }
+  sum_over_pairs<-Sign, T>(v[0].re, sums, differences, re);
+  WHORL_UNROLL
+  for (int j = 1; j <= kPairs; ++j) {
+    sums[j - 1] = hn::Add(v[j].im, v[Radix - j].im);
+    differences[j - 1] = hn::Sub(v[j].re, v[Radix - j].re);
+  }
+  sum_over_pairs<Sign, T>(v[0].im, sums, differences, im);
+  WHORL_UNROLL
+  for (int k = 0; k < Radix; ++k) v[k] = {re[k], im[k]};
 }
 
 }  // namespace whorl::fft::HWY_NAMESPACE

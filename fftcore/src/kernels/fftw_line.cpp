@@ -6,7 +6,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "fftcore/src/kernels/line_transform.hpp"
+#include "fftcore/src/kernels/whole_line.hpp"
 #include "fftcore/src/simd/simd.hpp"
 #include "fftcore/src/storage/buffer.hpp"
 
@@ -34,49 +34,21 @@ struct Fftw<float> {
 std::mutex planner_mutex;
 
 template <Real T>
-class FftwLine final : public SegmentedTransform<T> {
+class FftwLine final : public WholeLine<T> {
  public:
   explicit FftwLine(Index length)
-      : SegmentedTransform<T>(length),
+      : WholeLine<T>(length),
         forward_(make_plan(FFTW_FORWARD)),
         backward_(make_plan(FFTW_BACKWARD)) {}
 
-  void to_points(PackTable<T> modes, PackTable<T> points, Pack<T>* work,
-                 PrefetchQueue& /*queue*/) const override {
-    interleave(modes, this->length(), work);
-    execute(backward_, work);
-    separate(work, this->length(), points);
+  void to_points(PackTable<T> modes, PackTable<T> points, PrefetchQueue& /*queue*/) const override {
+    execute(backward_, modes, points);
   }
-  void to_modes(PackTable<T> points, PackTable<T> modes, Pack<T>* work,
-                PrefetchQueue& /*queue*/) const override {
-    interleave(points, this->length(), work);
-    execute(forward_, work);
-    separate(work, this->length(), modes);
-  }
-
-  // Between the two halves of a transform, the line is contiguous and in natural order.
-  void start_to_points(PackTable<T> modes, PackTable<T> line,
-                       PrefetchQueue& /*queue*/) const override {
-    interleave(modes, this->length(), &line[0]);
-    execute(backward_, &line[0]);
-  }
-  void finish_to_points(const LineSegment<T>& segment, PrefetchQueue& /*queue*/) const override {
-    for (int f = 0; f < segment.fields; ++f)
-      separate(in_line(segment, f), segment.blocks.size(), segment.points.field(f));
-  }
-  void start_to_modes(const LineSegment<T>& segment, PrefetchQueue& /*queue*/) const override {
-    for (int f = 0; f < segment.fields; ++f)
-      interleave(segment.points.field(f), segment.blocks.size(), in_line(segment, f));
-  }
-  void finish_to_modes(PackTable<T> line, PackTable<T> modes,
-                       PrefetchQueue& /*queue*/) const override {
-    execute(forward_, &line[0]);
-    separate(&line[0], this->length(), modes);
+  void to_modes(PackTable<T> points, PackTable<T> modes, PrefetchQueue& /*queue*/) const override {
+    execute(forward_, points, modes);
   }
 
   Index effort() const override { return 0; }
-  Index block_length() const override { return 1; }
-  Index place_in_line(Index i) const override { return i; }
 
  private:
   struct Destroy {
@@ -105,17 +77,15 @@ class FftwLine final : public SegmentedTransform<T> {
     return plan;
   }
 
-  static Pack<T>* in_line(const LineSegment<T>& segment, int field) {
-    return &segment.first_line[segment.blocks.begin] + field * segment.line_stride;
-  }
-
-  static void execute(const Plan& plan, Pack<T>* work) {
+  void execute(const Plan& plan, PackTable<T> from, PackTable<T> to) const {
+    Pack<T>* const work = this->work_space(this->length());
+    interleave(from, this->length(), work);
     auto* const data = reinterpret_cast<Interleaved*>(work)->lanes;
     Fftw<T>::execute(plan.get(), data, data);
+    separate(work, this->length(), to);
   }
 
-  template <class Packs>
-  static void interleave(Packs from, Index count, Pack<T>* work) {
+  static void interleave(PackTable<T> from, Index count, Pack<T>* work) {
     vectorized([=] {
       for (Index i = 0; i < count; ++i) {
         const Pack<T>& split = from[i];
@@ -129,8 +99,7 @@ class FftwLine final : public SegmentedTransform<T> {
     });
   }
 
-  template <class Packs>
-  static void separate(const Pack<T>* work, Index count, Packs to) {
+  static void separate(const Pack<T>* work, Index count, PackTable<T> to) {
     vectorized([=] {
       for (Index i = 0; i < count; ++i) {
         const auto mixed = std::bit_cast<Interleaved>(work[i]);
@@ -148,6 +117,8 @@ class FftwLine final : public SegmentedTransform<T> {
 };
 
 }  // namespace
+
+bool has_fftw() { return true; }
 
 template <Real T>
 std::unique_ptr<SegmentedTransform<T>> make_fftw_line(Index length) {

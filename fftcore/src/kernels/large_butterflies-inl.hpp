@@ -49,7 +49,7 @@ HWY_INLINE Complex<T> rotate_by_32nds(Complex<T> a, int k) {
 /// of `kSecond` points. Coprime factors need no twiddles between the rounds (Good 1958).
 template <int Radix>
 struct Rounds {
-  static constexpr int kFirst = Radix % 3 == 0 ? 3 : Radix % 5 == 0 ? 5 : 4;
+  static constexpr int kFirst = Radix % 3 == 0 ? 3 : Radix % 5 == 0 ? 5 : Radix % 7 == 0 ? 7 : 4;
   static constexpr int kSecond = Radix / kFirst;
   static constexpr bool kCoprime = std::gcd(kFirst, kSecond) == 1;
 
@@ -68,7 +68,7 @@ struct Rounds {
 /// as early as it can be, to spare registers, but all are read before any is written.
 template <int Sign, int Radix, Real T, class In, class Out>
 HWY_INLINE void transform_legs(const In& in, const Out& out) {
-  if constexpr (Radix <= 8) {
+  if constexpr (Radix <= 8 || Radix % 2 == 1) {
     Complex<T> v[Radix];
     WHORL_UNROLL
     for (int leg = 0; leg < Radix; ++leg) v[leg] = in.read(leg);

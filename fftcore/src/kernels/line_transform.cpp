@@ -10,12 +10,10 @@ class LineCopier final : public LineTransform<T> {
  public:
   using LineTransform<T>::LineTransform;
 
-  void to_points(PackTable<T> modes, PackTable<T> points, Pack<T>* /*work*/,
-                 PrefetchQueue& queue) const override {
+  void to_points(PackTable<T> modes, PackTable<T> points, PrefetchQueue& queue) const override {
     copy(modes, points, queue);
   }
-  void to_modes(PackTable<T> points, PackTable<T> modes, Pack<T>* /*work*/,
-                PrefetchQueue& queue) const override {
+  void to_modes(PackTable<T> points, PackTable<T> modes, PrefetchQueue& queue) const override {
     copy(points, modes, queue);
   }
   Index effort() const override { return this->length(); }
@@ -35,8 +33,8 @@ class LineCopier final : public LineTransform<T> {
 
 template <Real T>
 std::unique_ptr<SegmentedTransform<T>> make_line_transform(LineSpec spec, Backend backend) {
-  if (backend != Backend::fftw && has_native_kernel(spec.length)) return make_native_line<T>(spec);
-  return make_fftw_line<T>(spec.length);
+  if (backend == Backend::fftw) return make_fftw_line<T>(spec.length);
+  return is_smooth(spec.length) ? make_native_line<T>(spec) : make_convolved_line<T>(spec);
 }
 
 template <Real T>

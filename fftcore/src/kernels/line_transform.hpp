@@ -31,11 +31,13 @@ struct LineSpec {
   /// The transform may treat modes with |m| > highest_mode as zeros without reading them, and may
   /// leave them unwritten.
   Index highest_mode = length;
+  /// If this is not zero, the transform may neither read nor write the lanes from this one on.
+  int lanes = 0;
 };
 
 /// An FFT of one length. Both directions are unnormalised, and both tables are indexed in natural
-/// order. The points must be distinct packs, and to_modes() may overwrite them. `work` is scratch
-/// of `length()` packs, for FFTW. One object may serve many threads at once.
+/// order. The points must be distinct packs, and to_modes() may overwrite them. One object may
+/// serve many threads at once.
 template <Real T>
 class LineTransform {
  public:
@@ -45,11 +47,9 @@ class LineTransform {
   Index length() const { return length_; }
 
   /// points[j] = sum over k of modes[k] exp(+2 pi i j k / n)
-  virtual void to_points(PackTable<T> modes, PackTable<T> points, Pack<T>* work,
-                         PrefetchQueue& queue) const = 0;
+  virtual void to_points(PackTable<T> modes, PackTable<T> points, PrefetchQueue& queue) const = 0;
   /// modes[k] = sum over j of points[j] exp(-2 pi i j k / n)
-  virtual void to_modes(PackTable<T> points, PackTable<T> modes, Pack<T>* work,
-                        PrefetchQueue& queue) const = 0;
+  virtual void to_modes(PackTable<T> points, PackTable<T> modes, PrefetchQueue& queue) const = 0;
 
   /// The total work that one transform reports to PrefetchQueue::fetch().
   virtual Index effort() const = 0;
@@ -104,10 +104,15 @@ constexpr Index line_room(Index length) { return length + 32; }
 template <Real T>
 std::unique_ptr<SegmentedTransform<T>> make_line_transform(LineSpec spec, Backend backend);
 
-/// Whorl's own kernels for the instruction set in use. The length must be 2^a 3^b 5^c.
+/// Passes of butterflies for the instruction set in use. The length must be smooth.
 template <Real T>
 std::unique_ptr<SegmentedTransform<T>> make_native_line(LineSpec spec);
 
+/// Rader's or Bluestein's algorithm, for a length that is not smooth.
+template <Real T>
+std::unique_ptr<SegmentedTransform<T>> make_convolved_line(LineSpec spec);
+
+/// Throws std::logic_error unless has_fftw().
 template <Real T>
 std::unique_ptr<SegmentedTransform<T>> make_fftw_line(Index length);
 

@@ -27,16 +27,18 @@ struct Radices {
   }
 };
 
-using Middle = Radices<8, 5, 4, 3, 2>;
+using Middle = Radices<13, 11, 8, 7, 5, 4, 3, 2>;
 #if HWY_TARGET == HWY_SSE4 || HWY_TARGET == HWY_EMU128 || HWY_TARGET == HWY_SCALAR
 // These are fallbacks, and not worth the time that large radices take to compile.
 using PrunedFirst = Radices<>;
 using First = Radices<5, 4, 3, 2, 1>;
 using Last = First;
+using Only = Radices<>;
 #else
-using PrunedFirst = Radices<32, 24, 20, 16, 12, 8>;
-using First = Radices<16, 12, 8, 5, 4, 3, 2, 1>;
-using Last = Radices<16, 8, 5, 4, 3, 2, 1>;
+using PrunedFirst = Radices<32, 24, 20, 16, 14, 12, 8>;
+using First = Radices<16, 14, 12, 8, 5, 4, 3, 2, 1>;
+using Last = Radices<16, 13, 11, 9, 8, 7, 5, 4, 3, 2, 1>;
+using Only = Radices<16, 8, 4>;
 #endif
 
 /// The passes of a plan in one direction.
@@ -49,13 +51,23 @@ class PassSequence {
         first_(plan.prunes ? PrunedFirst::find<FirstPass<Sign, T, true>>(first_pass_.radix)
                            : First::find<FirstPass<Sign, T, false>>(first_pass_.radix)),
         last_(Last::find<LaterPass<Sign, T, true>>(last_pass_.radix)),
-        last_of_segment_(Last::find<LastPassOfSegment<Sign, T>>(last_pass_.radix)) {
+        last_of_segment_(Last::find<LastPassOfSegment<Sign, T>>(last_pass_.radix)),
+        only_(first_pass_.span == last_pass_.radix && first_pass_.radix == 1
+                  ? Only::find<OnlyPass<Sign, T>>(last_pass_.radix)
+                  : nullptr) {
     for (std::size_t level = 1; level + 1 < plan.passes.size(); ++level) {
       const Pass<T>& pass = plan.passes[level];
       middle_.push_back({Middle::find<LaterPass<Sign, T, false>>(pass.radix), &pass,
                          static_cast<int>(pass.radix * pass.span / last_pass_.radix)});
     }
     if (Sign == kToModes) std::ranges::reverse(middle_);
+  }
+
+  void run_all(PackTable<T> modes, PackTable<T> points, PrefetchQueue& queue) const {
+    if (only_ != nullptr) return only_(last_pass_, modes, points, queue);
+    if constexpr (Sign == kToPoints) run_first(modes, points, queue);
+    run_rest(points, queue);
+    if constexpr (Sign == kToModes) run_first(modes, points, queue);
   }
 
   void run_first(PackTable<T> modes, PackTable<T> line, PrefetchQueue& queue) const {
@@ -106,6 +118,7 @@ class PassSequence {
   typename FirstPass<Sign, T, false>::Function* first_;
   typename LaterPass<Sign, T, true>::Function* last_;
   typename LastPassOfSegment<Sign, T>::Function* last_of_segment_;
+  typename OnlyPass<Sign, T>::Function* only_;  ///< null unless the line is one butterfly
   std::vector<Level> middle_;
 };
 
@@ -118,15 +131,11 @@ class NativeLine final : public SegmentedTransform<T> {
         to_points_(plan_),
         to_modes_(plan_) {}
 
-  void to_points(PackTable<T> modes, PackTable<T> points, Pack<T>* /*work*/,
-                 PrefetchQueue& queue) const override {
-    to_points_.run_first(modes, points, queue);
-    to_points_.run_rest(points, queue);
+  void to_points(PackTable<T> modes, PackTable<T> points, PrefetchQueue& queue) const override {
+    to_points_.run_all(modes, points, queue);
   }
-  void to_modes(PackTable<T> points, PackTable<T> modes, Pack<T>* /*work*/,
-                PrefetchQueue& queue) const override {
-    to_modes_.run_rest(points, queue);
-    to_modes_.run_first(modes, points, queue);
+  void to_modes(PackTable<T> points, PackTable<T> modes, PrefetchQueue& queue) const override {
+    to_modes_.run_all(modes, points, queue);
   }
 
   void start_to_points(PackTable<T> modes, PackTable<T> line, PrefetchQueue& queue) const override {

@@ -17,9 +17,11 @@ std::vector<int> middle_radices(Index product, const std::vector<int>& choice) {
 }
 
 // Fewer passes are better, since each takes the whole line through the cache. Among equally many,
-// radices of similar size spill the fewest registers.
+// radices of similar size spill the fewest registers. A lone butterfly needs no first pass, and so
+// no twiddles.
 std::pair<std::size_t, int> cost(const std::vector<int>& radices) {
-  return {radices.size(), std::accumulate(radices.begin(), radices.end(), 0)};
+  const bool is_lone = radices.size() == 2 && radices.front() == 1;
+  return {is_lone ? 1 : radices.size(), std::accumulate(radices.begin(), radices.end(), 0)};
 }
 
 // Returns the cheapest factorisation, or nothing if no first radix divides the length.
@@ -66,7 +68,8 @@ template <Real T>
 NativePlan<T>::NativePlan(LineSpec spec, const RadixChoice& choice) {
   const std::vector<int> whole = choose_radices(spec.length, choice.first, choice);
   const std::vector<int> pruned = choose_radices(spec.length, choice.pruned_first, choice);
-  prunes = 3 * spec.highest_mode < spec.length && !pruned.empty() && pruned.size() <= whole.size();
+  prunes = 3 * spec.highest_mode < spec.length && !pruned.empty() &&
+           cost(pruned).first <= cost(whole).first;
 
   std::vector<Index> first_points{0};
   Index span = spec.length;
@@ -74,7 +77,12 @@ NativePlan<T>::NativePlan(LineSpec spec, const RadixChoice& choice) {
     if (!passes.empty())
       first_points = subdivide(first_points, passes.back().radix, std::ssize(first_points));
     span /= radix;
-    passes.push_back({radix, span, first_points, {0}, make_twiddles<T>(radix, span)});
+    passes.push_back({radix,
+                      span,
+                      spec.lanes > 0 ? spec.lanes : kLanes<T>,
+                      first_points,
+                      {0},
+                      make_twiddles<T>(radix, span)});
   }
   for (auto pass = passes.begin(); pass != passes.end(); ++pass) {
     for (auto later = pass + 1; later != passes.end(); ++later)

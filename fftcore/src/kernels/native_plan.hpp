@@ -12,6 +12,7 @@ template <Real T>
 struct Pass {
   int radix;
   Index span;  ///< butterflies in a block
+  int lanes;   ///< how many are needed
   /// Every pass works in the packs that will hold the points. Leg i of butterfly j of block b is in
   /// that of point first_points[b] + places[j] + i * (number of blocks).
   std::vector<Index> first_points;
@@ -29,7 +30,7 @@ struct RadixChoice {
 
 /// Decimation in frequency runs the passes from first to last, and decimation in time from last to
 /// first. The first pass touches the modes and the last one the points. There are always at least
-/// two passes, so the shortest lengths end with a radix of one.
+/// two passes, so the shortest lengths begin with a radix of one.
 template <Real T>
 struct NativePlan {
   NativePlan(LineSpec spec, const RadixChoice& choice);

@@ -19,6 +19,12 @@ namespace whorl::fft::HWY_NAMESPACE {
 inline constexpr int kToPoints = +1;
 inline constexpr int kToModes = -1;
 
+/// The end of a loop over the parts of a pack. Where a register holds all of one, there is no loop.
+template <Real T>
+HWY_INLINE int lanes_of(const Pass<T>& pass) {
+  return kWidth<T> == kLanes<T> ? kLanes<T> : pass.lanes;
+}
+
 /// Runs one butterfly. `Sign` decides which set of legs is the input and which the output.
 template <int Sign, int Radix, Real T, class ModeLegs, class PointLegs>
 HWY_INLINE void run_butterfly(const ModeLegs& mode_side, const PointLegs& point_side) {
@@ -39,12 +45,14 @@ struct FirstPass {
                   PrefetchQueue& queue) {
     constexpr int kKept = Pruned ? divide_up(Radix, 3) : Radix;
     const Index span = pass.span;
+    const int lanes = lanes_of(pass);
     const Index* const places = pass.places.data();
     const T* const twiddles = pass.twiddles.data();
     for (Index j = 0; j < span; ++j) {
       queue.fetch(Radix);
+      if (Radix == 1 && &modes[j] == &line[places[j]]) continue;
       WHORL_ROLLED
-      for (int lane = 0; lane < kLanes<T>; lane += kWidth<T>) {
+      for (int lane = 0; lane < lanes; lane += kWidth<T>) {
         run_butterfly<Sign, Radix, T>(
             PrunedLegs<T, Radix, kKept>{{modes, j, span, lane}},
             TwiddledLegs<Sign, T>{{line, places[j], 1, lane}, twiddles + j * 2 * (Radix - 1)});
@@ -62,6 +70,7 @@ struct LaterPass {
   template <int Radix>
   static void run(const Pass<T>& pass, Range blocks, PackTable<T> line, PrefetchQueue& queue) {
     const Index span = Last ? 1 : pass.span;
+    const int lanes = lanes_of(pass);
     const Index step = std::ssize(pass.first_points);
     const Index* const first_points = pass.first_points.data();
     const Index* const places = pass.places.data();
@@ -70,7 +79,7 @@ struct LaterPass {
       queue.fetch(Radix * span);
       for (Index j = 0; j < span; ++j) {
         WHORL_ROLLED
-        for (int lane = 0; lane < kLanes<T>; lane += kWidth<T>) {
+        for (int lane = 0; lane < lanes; lane += kWidth<T>) {
           const TableLegs<T> legs{line, first_points[block] + (Last ? 0 : places[j]), step, lane};
           if constexpr (Last) {
             run_butterfly<Sign, Radix, T>(legs, legs);
@@ -81,6 +90,23 @@ struct LaterPass {
         }
       }
     }
+  }
+};
+
+/// A whole transform of one butterfly.
+template <int Sign, Real T>
+struct OnlyPass {
+  using Function = void(const Pass<T>&, PackTable<T>, PackTable<T>, PrefetchQueue&);
+
+  template <int Radix>
+  static void run(const Pass<T>& pass, PackTable<T> modes, PackTable<T> points,
+                  PrefetchQueue& queue) {
+    const int lanes = lanes_of(pass);
+    queue.fetch(2 * Index{Radix});
+    WHORL_ROLLED
+    for (int lane = 0; lane < lanes; lane += kWidth<T>)
+      run_butterfly<Sign, Radix, T>(TableLegs<T>{modes, 0, 1, lane},
+                                    TableLegs<T>{points, 0, 1, lane});
   }
 };
 

@@ -2,7 +2,7 @@
 
 #include <numbers>
 
-#include "fftcore/src/simd/simd.hpp"
+#include "fftcore/src/kernels/pack_arithmetic.hpp"
 
 namespace whorl::fft {
 
@@ -115,18 +115,6 @@ template <Real T>
   for (int lane = 0; lane < kLanes<T>; ++lane) {
     pack.re[lane] = -pack.re[lane];
     pack.im[lane] = -pack.im[lane];
-  }
-}
-
-template <Real T>
-[[gnu::always_inline]] inline void multiply_pack(const Pack<T>& from, std::complex<T> factor,
-                                                 Pack<T>& to) {
-  WHORL_INDEPENDENT_LANES
-  for (int lane = 0; lane < kLanes<T>; ++lane) {
-    const T re = from.re[lane];
-    const T im = from.im[lane];
-    to.re[lane] = factor.real() * re - factor.imag() * im;
-    to.im[lane] = factor.real() * im + factor.imag() * re;
   }
 }
 

@@ -37,19 +37,10 @@ void FieldParities::begin_sweep(const Grid& grid, const FieldCounts& field_count
       .assign(field_counts.parities.begin(), field_counts.parities.begin() + sent);
 }
 
-Backend choose_backend(const Grid& grid, Backend asked) {
-  if (asked == Backend::cufft) return asked;
-  int native = 0;
-  for (int axis = 0; axis < grid.dimensions(); ++axis) {
-    if (has_native_kernel(grid.points(axis))) {
-      ++native;
-    } else if (asked == Backend::native) {
-      throw std::invalid_argument("the native backend needs sizes 2^a 3^b 5^c, which " +
-                                  to_string(grid.points(axis)) + " is not");
-    }
-  }
-  if (asked == Backend::fftw || native == 0) return Backend::fftw;
-  return native == grid.dimensions() ? Backend::native : Backend::automatic;
+Backend choose_backend(Backend asked) {
+  if (asked == Backend::fftw && !has_fftw())
+    throw std::invalid_argument("this build of Whorl has no FFTW");
+  return asked == Backend::automatic ? Backend::native : asked;
 }
 
 void check_execution(const Execution& asked, int ranks) {
@@ -108,7 +99,7 @@ Plan::Plan(const Grid& grid, int lanes, FieldCounts capacity, const Execution& a
       cluster_(std::move(cluster)),
       caller_memory_(caller_memory),
       message_limit_(message_limit) {
-  execution_.backend = choose_backend(grid, asked.backend);
+  execution_.backend = choose_backend(asked.backend);
   if (single_precision() && asked.transport == Transport::float32)
     execution_.transport = Transport::native;
   execution_.process_grid = decomposition_.process_grid();

@@ -114,8 +114,8 @@ class Plan {
 };
 
 // choose_backend() and check_execution() throw std::invalid_argument as Plan would.
-/// Resolves Backend::automatic, which remains only if the axes need different back ends.
-Backend choose_backend(const Grid& grid, Backend asked);
+/// Resolves Backend::automatic.
+Backend choose_backend(Backend asked);
 void check_execution(const Execution& asked, int ranks);
 
 /// Lists every process grid for this many ranks, in order of estimated cost. With Layout::pencil,

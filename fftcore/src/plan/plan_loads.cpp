@@ -148,6 +148,7 @@ std::vector<RankLoad> Plan::loads(FieldCounts field_counts, int repeats) const {
   const Index scratch = thread_scratch_packs(*this);
   std::vector<RankLoad> loads(
       cluster_.ranks(), {.memory = static_cast<double>(scratch) * kPackBytes * execution_.threads});
+  loads.front().memory += static_cast<double>(folded_line_packs(*this)) * kPackBytes;
   TransposeCosts costs(*this, field_counts, repeats);
   costs.add_transposes(TransposeKind::between_sweeps, loads);
   if (pencils()) costs.add_transposes(TransposeKind::within_planes, loads);

@@ -18,17 +18,19 @@ Index column_scratch_packs(const Plan& plan) {
          column_field_stride(plan);
 }
 
-Index x_line_stride(const Grid& grid) {
+Index x_line_stride(const Grid& grid, std::optional<Fold> fold) {
   // After each line come a pack of zeros, a pack for discarded modes, and the -k copies of up to
-  // two self-conjugate modes. Between walls, the third is for the sine with m = N.
+  // two self-conjugate modes. Between walls, the third is for the sine with m = N. In the rows of a
+  // folded line, every mode has such a copy.
   constexpr Index kSparePacks = 4;
-  return (line_room(grid.points(0)) + kSparePacks) | 1;
+  return (line_room(fold ? 2 * fold->row_length : grid.points(0)) + kSparePacks) | 1;
 }
 
-Index x_scratch_packs(const Plan& plan) {
+Index x_scratch_packs(const Plan& plan, std::optional<Fold> fold) {
   const FieldCounts fields = plan.capacity();
-  return fields.most() * x_line_stride(plan.grid()) +
-         (fields.to_points + fields.to_modes) * (plan.grid().points(0) + 1);
+  const Index length = fold ? fold->row_length : plan.grid().points(0);
+  return fields.most() * x_line_stride(plan.grid(), fold) +
+         (fields.to_points + fields.to_modes) * (length + 1);
 }
 
 Index y_scratch_packs(const Plan& plan) { return 2 * Index{plan.capacity().most()}; }
@@ -37,27 +39,38 @@ Index codec_scratch_packs(const Plan& plan, Index length) {
   return plan.execution().transport == Transport::native ? 0 : length * plan.capacity().most();
 }
 
-PlaneLayout::PlaneLayout(const Plan& plan)
-    : blocks(plan.decomposition().blocks()),
-      rows(plan.grid().points(1)),
+PlaneLayout::PlaneLayout(const Plan& plan, std::optional<Fold> fold)
+    : blocks(fold ? fold->row_length / plan.decomposition().lanes()
+                  : plan.decomposition().blocks()),
+      rows(fold ? fold->rows : plan.grid().points(1)),
       tiles(divide_up(rows, plan.decomposition().rows_in_a_tile())),
       field_stride(blocks * plan.decomposition().rows_in_a_tile()),
       tile_stride((plan.capacity().most() * field_stride) | 1) {}
 
+Index folded_line_packs(const Plan& plan) {
+  const std::optional<Fold> fold = Fold::of(plan.decomposition());
+  if (!fold) return 0;
+  const PlaneLayout layout(plan, fold);
+  return layout.packs() + layout.blocks * layout.rows;
+}
+
 Index thread_scratch_packs(const Plan& plan) {
   const Grid& grid = plan.grid();
   const Decomposition& decomposition = plan.decomposition();
-  const Index column_worker = column_scratch_packs(plan) + grid.points(grid.column_axis()) +
-                              codec_scratch_packs(plan, grid.points(grid.column_axis()));
+  const Index column_worker =
+      column_scratch_packs(plan) + codec_scratch_packs(plan, grid.points(grid.column_axis()));
   const Index y_transformer =
-      y_scratch_packs(plan) + grid.points(1) +
+      y_scratch_packs(plan) +
       codec_scratch_packs(
           plan, grid.dimensions() == 3 ? decomposition.column_partition().whole.size() : 0);
   const Index slab_worker = PlaneLayout(plan).packs() + y_transformer;
   const Index row_worker =
       decomposition.rows_in_a_tile() * codec_scratch_packs(plan, decomposition.blocks());
   const Index pencil_worker = y_transformer + codec_scratch_packs(plan, grid.points(1));
-  return x_scratch_packs(plan) + column_worker +
+  Index work = 0;
+  for (int axis = 0; axis < 3; ++axis)
+    work = std::max(work, work_packs(grid.points(axis), plan.execution().backend));
+  return x_scratch_packs(plan) + work + column_worker +
          (has_whole_planes(plan) ? slab_worker : row_worker) + (plan.pencils() ? pencil_worker : 0);
 }
 

@@ -2,6 +2,7 @@
 // and the allocations in cpu/ use these numbers.
 #pragma once
 
+#include "fftcore/src/geometry/fold.hpp"
 #include "fftcore/src/plan/plan.hpp"
 
 namespace whorl::fft {
@@ -15,9 +16,9 @@ Index column_field_stride(const Plan& plan);
 Index column_scratch_packs(const Plan& plan);
 
 /// The distance between the half-transformed x lines of different fields.
-Index x_line_stride(const Grid& grid);
+Index x_line_stride(const Grid& grid, std::optional<Fold> fold = {});
 /// An XTransformer holds those lines, and the points of all inputs and outputs.
-Index x_scratch_packs(const Plan& plan);
+Index x_scratch_packs(const Plan& plan, std::optional<Fold> fold = {});
 
 /// A YTransformer holds an element of zeros, and one for discarded modes.
 Index y_scratch_packs(const Plan& plan);
@@ -25,9 +26,10 @@ Index y_scratch_packs(const Plan& plan);
 /// A LineAccessor holds one decoded line of this length, if the transport is lossy.
 Index codec_scratch_packs(const Plan& plan, Index length);
 
-/// A SlabWorker holds one plane as [tile of rows][field][block][row], so that a tile is contiguous.
+/// A SlabWorker or a FoldedLine holds one plane as [tile of rows][field][block][row], so that a
+/// tile is contiguous.
 struct PlaneLayout {
-  explicit PlaneLayout(const Plan& plan);
+  explicit PlaneLayout(const Plan& plan, std::optional<Fold> fold = {});
 
   Index packs() const { return tiles * tile_stride; }
 
@@ -38,7 +40,10 @@ struct PlaneLayout {
   Index tile_stride;
 };
 
-/// The sum over all the workers of one thread, with a work line for each AxisTransformer.
+/// A FoldedLine holds a plane and its twiddle factors, which all threads share.
+Index folded_line_packs(const Plan& plan);
+
+/// The sum over all the workers of one thread, with the work space of its 1D transforms.
 Index thread_scratch_packs(const Plan& plan);
 
 }  // namespace whorl::fft

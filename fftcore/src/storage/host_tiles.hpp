@@ -2,6 +2,7 @@
 // sweeps.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <functional>
 #include <span>
@@ -20,9 +21,12 @@ struct ColumnTile {
   ColumnView<T> leaving;   ///< output: the modes of the next plane sweep's inputs
 };
 
-/// Whether a point function sees whole x rows, or one segment of them at a time. Segments are
-/// faster, because they stay in the level 1 cache.
-enum class Extent { whole_rows, segments };
+/// How much of the x rows a point function sees at a time.
+enum class Extent {
+  whole_rows,
+  segments,  ///< faster, because they stay in the level 1 cache
+  folded,    ///< segments too, but a 1D grid may come as several rows; see PointTile::fold
+};
 
 /// Some x rows in the plane sweep. Their points are in the order in which the FFT produces them.
 ///
@@ -40,15 +44,26 @@ struct PointTile {
   Range y;  ///< the rows that are not repeats
   Index z;
   Index first = 0;  ///< how many values of a field the earlier segments of these rows had
+  /// If this is not zero, a 1D grid has been folded into so many rows, to fill the lanes. The point
+  /// at `x` in row `y` is then the grid's point `x * fold + y`.
+  Index fold = 0;
 
   Index size() const { return std::ssize(x) * kRows; }
+  /// The indices of value i in the whole grid.
+  std::array<Index, 3> position(Index i) const {
+    const Index row = std::min(y.begin + i % kRows, y.end - 1);
+    if (fold > 0) return {x[i / kRows] * fold + row, 0, 0};
+    return {x[i / kRows], row, z};
+  }
 
   /// Calls `visit(i, {x, y, z})` once for each distinct point.
   template <class Visit>
   void for_each_point(const Visit& visit) const {
     for (Index slot = 0; slot < std::ssize(x); ++slot) {
-      for (Index row = 0; row < y.size(); ++row)
-        visit(slot * kRows + row, std::array{x[slot], y.begin + row, z});
+      for (Index row = 0; row < y.size(); ++row) {
+        visit(slot * kRows + row,
+              fold > 0 ? position(slot * kRows + row) : std::array{x[slot], y.begin + row, z});
+      }
     }
   }
 };

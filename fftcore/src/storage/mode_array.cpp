@@ -10,6 +10,13 @@ std::optional<ModePlace> find_in_packs(const Decomposition& decomposition, int r
   const Index y = (mode_number[1] + grid.modes(1)) % grid.modes(1);
   if (!mine[0].contains(stored_x) || !mine[1].contains(y)) return std::nullopt;
   if (grid.is_chebyshev_line()) return ModePlace{0, stored_x, 0};
+  if (decomposition.has_columns_along_x()) {
+    const int lanes = decomposition.lanes();
+    const Index column = decomposition.column_of_block(stored_x / lanes);
+    return ModePlace{column - decomposition.column_of_block(mine[0].begin / lanes),
+                     stored_x / lanes - decomposition.first_block_of(column),
+                     static_cast<int>(stored_x % lanes)};
+  }
   const Index x = stored_x - mine[0].begin;
   const Index block = x / decomposition.lanes();
   return ModePlace{grid.dimensions() == 3 ? block * mine[1].size() + y - mine[1].begin : block,
@@ -60,11 +67,12 @@ void ModeArray<T>::visit(int field, const Box& box, const Visit& visit_mode) con
         const Range xs =
             grid.is_spherical() ? intersect(in_box, {0, grid.reach(0, m) + 1}) : in_box;
         if (xs.empty()) continue;
-        Pack<T>& pack = packs.field(field)[m[axis] + (m[axis] < 0 ? packs.stride : 0)];
+        Pack<T>* const first = packs.field(field) + m[axis] + (m[axis] < 0 ? packs.stride : 0);
         const Index row = ((z - box[2].begin) * box[1].size() + y - box[1].begin) * box[0].size();
         for (Index x = xs.begin; x < xs.end; ++x) {
-          visit_mode(pack.re[x - held[0].begin], pack.im[x - held[0].begin],
-                     row + x - box[0].begin);
+          const auto lane = static_cast<std::size_t>(x - held[0].begin);
+          Pack<T>& pack = first[lane / kLanes<T>];
+          visit_mode(pack.re[lane % kLanes<T>], pack.im[lane % kLanes<T>], row + x - box[0].begin);
         }
       }
     }

@@ -35,8 +35,7 @@ struct ModeFactor {
   }
 };
 
-/// The integrating factors of one field along one block, in the block's first two tables. Computing
-/// them afresh at each stage costs less than fetching them from memory.
+/// The integrating factors of one field along one block, in the block's first two tables.
 template <Real T>
 struct IntegratingFactor {
   /// Returns the factors over `time`. The number of the step selects the dither.

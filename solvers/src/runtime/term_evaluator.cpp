@@ -69,7 +69,7 @@ void TermEvaluator<T>::form_products(const std::function<void(const PointFields<
   for (const TransformPair& pair : set_.input_transform_pairs)
     counts = run_transform_pair(workspace_, pair, counts);
   counts.parities = product_parities_;
-  workspace_.sweep_planes(counts, at_points);
+  workspace_.sweep_planes(counts, at_points, fft::Extent::folded);
 }
 
 template <Real T>

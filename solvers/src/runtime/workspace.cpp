@@ -45,9 +45,10 @@ void Workspace<T>::sweep_columns(fft::FieldCounts field_counts,
 
 template <Real T>
 void Workspace<T>::sweep_planes(fft::FieldCounts field_counts,
-                                const std::function<void(const PointFields<T>&)>& function) {
-  sweeps.sweep_planes(field_counts,
-                      [&](const PointBlock<T>& block) { function(fields_in(block)); });
+                                const std::function<void(const PointFields<T>&)>& function,
+                                fft::Extent extent) {
+  sweeps.sweep_planes(
+      field_counts, [&](const PointBlock<T>& block) { function(fields_in(block)); }, extent);
 }
 
 template class Workspace<float>;

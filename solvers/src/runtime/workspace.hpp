@@ -86,7 +86,8 @@ class Workspace {
 
   /// A plane sweep.
   void sweep_planes(fft::FieldCounts field_counts,
-                    const std::function<void(const PointFields<T>&)>& function);
+                    const std::function<void(const PointFields<T>&)>& function,
+                    fft::Extent extent = fft::Extent::segments);
   /// Calls `visit(PointFields)` with the first `fields` fields in the pipeline, at least for this
   /// rank's points within `planes`. The fields stay in the pipeline.
   template <class Visit>

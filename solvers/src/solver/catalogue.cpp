@@ -185,7 +185,7 @@ options::OptionTable model_options() {
        .bounds = {1, fft::Grid::kLongestAxis},
        .required = true,
        .help = "The number of grid points along x, y and z. One, two or three entries make a 1D, "
-               "2D or 3D grid. Sizes of the form 2^a 3^b 5^c are the fastest."},
+               "2D or 3D grid. Sizes with no prime factor above 13 are the fastest."},
       {.key = "grid.length",
        .list = {1, 3, true},
        .bounds = options::kPositive,

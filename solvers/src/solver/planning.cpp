@@ -7,6 +7,7 @@
 #include "solvers/src/solver/solver.hpp"
 #include "solvers/src/stepping/implicit_vectors.hpp"
 #include "solvers/src/stepping/integrator_traits.hpp"
+#include "solvers/src/stepping/runge_kutta_integrator.hpp"
 #include "solvers/src/stepping/schemes.hpp"
 #include "solvers/src/stepping/tabulated_stages.hpp"
 
@@ -91,7 +92,7 @@ int transforms_per_stage(const Model& model) {
 std::vector<fft::RankLoad> step_loads(const Model& model, const fft::Plan& plan) {
   // The initial state is made on the host, which needs room for it and for one more field.
   const exec::StoredFields fields{
-      .modes = stored_components(model),
+      .modes = stored_components(model) + cached_factor_components(model),
       .mirrored = model.equations.components +
                   std::ranges::max(model.equations.fields, {}, &Field::components).components,
       .points = static_cast<int>(model.equations.media.size()),

@@ -4,10 +4,10 @@
 #pragma once
 
 #include "solvers/src/forcing/forcing_term.hpp"
+#include "solvers/src/runtime/sweep_timer.hpp"
 #include "solvers/src/runtime/term_evaluator.hpp"
 #include "solvers/src/stepping/kernel_fusion.hpp"
 #include "solvers/src/stepping/schemes.hpp"
-#include "solvers/src/stepping/sweep_timer.hpp"
 
 namespace whorl::solvers {
 

@@ -22,6 +22,13 @@ void estimate_errors_from_changes(std::size_t stages, std::vector<FieldError>& e
 
 }  // namespace
 
+int cached_factor_components(const Model& model) {
+  const bool needs_factors = !model.equations.is_linear() &&
+                             model.equations.linear_groups.empty() &&
+                             find_scheme(model.time_scheme.name).needs_auxiliary;
+  return needs_factors ? FactorCache<double>::components(model) : 0;
+}
+
 template <Real T>
 IntegratorTraits RungeKuttaIntegrator<T>::traits(const Model& model) {
   const Scheme& scheme = find_scheme(model.time_scheme.name);
@@ -50,6 +57,8 @@ RungeKuttaIntegrator<T>::RungeKuttaIntegrator(const StepResources<T>& resources)
       scheme_(find_scheme(model_.time_scheme.name)),
       error_estimator_(workspace_) {
   if (!model_.equations.linear_groups.empty()) tabulated_.emplace(workspace_);
+  if (cached_factor_components(model_) > 0 && !workspace_.execution_space().prefers_fused_kernels())
+    factor_cache_.emplace(workspace_);
   if (model_.time_scheme.accuracy) start_.emplace(workspace_);
   if (scheme_.needs_auxiliary) auxiliary_ = workspace_.allocate_like_state();
   if (!model_.equations.couplings.empty()) stage_value_ = workspace_.allocate_like_state();
@@ -59,6 +68,7 @@ template <Real T>
 std::vector<FieldError> RungeKuttaIntegrator<T>::try_step(const StepAttempt& step) {
   forcing_.begin_step(step.number, step.dt);
   if (tabulated_) timer_.columns([&] { tabulated_->begin_step(step.number, step.dt); });
+  if (factor_cache_) factor_cache_->begin_step(step.dt);
   for (std::size_t stage = 0; stage < scheme_.stages.size(); ++stage) {
     // The first stage's plane sweep has already run, to find the timestep limits.
     if (stage > 0) {
@@ -69,6 +79,7 @@ std::vector<FieldError> RungeKuttaIntegrator<T>::try_step(const StepAttempt& ste
     }
     timer_.columns([&] { column_sweep(step, stage); });
   }
+  if (factor_cache_) factor_cache_->end_step(step.dt);
 
   std::vector<FieldError> errors = error_estimator_.take_errors();
   if (!auxiliary_ && !start_) estimate_errors_from_changes(scheme_.stages.size(), errors);
@@ -138,21 +149,26 @@ void RungeKuttaIntegrator<T>::update_fields(const StepAttempt& step, std::size_t
   if (tabulated_) return tabulated_->update(number, tile, tendency, auxiliary, next);
   const Stage& stage = scheme_.stages[number];
   const double interval = step.dt * stage.factor_interval;
+  int field_number = 0;
   for (const Field& field : model_.equations.fields) {
     const int c = field.first;
+    const ModeBlock<T> block =
+        factor_cache_ ? factor_cache_->with_tables(tile.block, field_number++) : tile.block;
     std::optional<MergedTerms<T>> merged;
     if (c == 0 && fusion.merged_terms > 0) {
       merged = {tile.arriving, !fusion.only_advection, &stage == &scheme_.stages.back(),
                 model_.equations.merged_flow->viscosity, static_cast<T>(interval)};
     }
     const IntegratingFactor<T> factors =
-        merged && fusion.only_viscosity
+        factor_cache_ ? factor_cache_->factors(block, field, interval, step.number, number)
+        : merged && fusion.only_viscosity
             ? IntegratingFactor<T>::untabulated(step.number)
-            : IntegratingFactor<T>::of(model_, tile.block, field, interval, step.number);
+            : IntegratingFactor<T>::of(model_, block, field, interval, step.number);
     stage.update.in<T>()(
-        tile.block,
+        block,
         {static_cast<T>(step.dt), field.components, factors, tendency.from_field(c),
-         tile.state.from_field(c), auxiliary.from_field(c), next.from_field(c)},
+         tile.state.from_field(c), auxiliary.from_field(c), next.from_field(c),
+         factor_cache_ ? factor_cache_->weights(number) : exec::WeightTables{}},
         merged ? &*merged : nullptr);
   }
 }

@@ -5,12 +5,16 @@
 #include <optional>
 #include <vector>
 
+#include "solvers/src/propagators/factor_cache.hpp"
 #include "solvers/src/stepping/error_estimator.hpp"
 #include "solvers/src/stepping/integrator.hpp"
 #include "solvers/src/stepping/saved_state.hpp"
 #include "solvers/src/stepping/tabulated_stages.hpp"
 
 namespace whorl::solvers {
+
+/// How many components' worth of memory a FactorCache takes on a CPU, or zero if there is none.
+int cached_factor_components(const Model& model);
 
 /// Each stage takes two sweeps. The plane sweep forms the products. The column sweep sums the
 /// tendency, applies the stage's formula, and sends the inputs of the next stage. The last column
@@ -45,9 +49,10 @@ class RungeKuttaIntegrator final : public Integrator<T> {
   const Scheme& scheme_;
   ErrorEstimator<T> error_estimator_;
   std::optional<TabulatedStages<T>> tabulated_;  ///< set if the model has LinearGroups
-  std::optional<SavedState<T>> start_;           ///< kept only under error control
-  ModeStorePtr<T> auxiliary_;                    ///< null unless Scheme::needs_auxiliary
-  ModeStorePtr<T> stage_value_;  ///< null unless the model has couplings, which read it
+  std::optional<FactorCache<T>> factor_cache_;
+  std::optional<SavedState<T>> start_;  ///< kept only under error control
+  ModeStorePtr<T> auxiliary_;           ///< null unless Scheme::needs_auxiliary
+  ModeStorePtr<T> stage_value_;         ///< null unless the model has couplings, which read it
 };
 
 }  // namespace whorl::solvers

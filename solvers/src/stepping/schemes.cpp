@@ -96,7 +96,8 @@ WHORL_KERNEL T exponential_tail(T z) {
 /// the auxiliary array holds the part of the fourth stage's value that is known by then.
 template <Real T, int Stage>
 struct ExponentialDifferencing {
-  static constexpr int kWeights = Stage == 1 ? 3 : Stage == 2 ? 2 : 1;
+  // The first three stages have the same weights; see FactorCache.
+  static constexpr int kWeights = Stage < 3 ? 3 : 1;
   T dt;
 
   // With phi_0 = exp(z), phi_(n+1) = (phi_n - 1/n!) / z cancels near zero. There the recurrence is

@@ -36,6 +36,7 @@ struct StageData {
   ColumnView<T> auxiliary;
   /// The update sets this to the next stage's value, or in the last stage to the new state.
   ColumnView<T> next;
+  exec::WeightTables weights{};
 };
 
 /// The last argument is null unless the field is a velocity with merged terms.

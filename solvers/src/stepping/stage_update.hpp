@@ -85,7 +85,7 @@ void update_modes(const ModeBlock<T>& block, const StageData<T>& data, const Mer
                ? exec::for_each_mode_fused(block, UpdateFlow<T, Rule, 3>{rule, data, *merged})
                : exec::for_each_mode_fused(block, UpdateFlow<T, Rule, 2>{rule, data, *merged});
   }
-  exec::for_each_component(block, data.components, Update<T, Rule>{rule, data});
+  exec::for_each_component(block, data.components, Update<T, Rule>{rule, data}, data.weights);
 }
 
 }  // namespace whorl::solvers

@@ -30,7 +30,6 @@ def test_a_bad_key_is_reported_once_and_nothing_is_written(whorl, ranks):
         ("output.checkpoints.every_wall=30", "such as 90s"),
         ("output.statistics=3", "a block, true or false"),
         ("compute.precision=float", "double or single"),
-        ("compute={backend: native}", "which 14 is not"),
         ("initial.velocity=[1e200*sin(y), 0, 0]", "too large"),
     ],
 )

@@ -69,14 +69,14 @@ def test_inspect_says_when_a_path_is_not_whorls(whorl):
 )
 def test_verify_passes_and_writes_nothing(whorl, ranks, compute):
     log = whorl.call("verify", "--set", f"compute={compute}", ranks=ranks).stdout
-    assert log.count("All 8 exact solutions are reproduced") == 1
+    assert log.count("All 10 exact solutions are reproduced") == 1
     assert list(whorl.folder.iterdir()) == [whorl.deck]
 
 
 def test_verify_catches_a_transform_that_is_slightly_wrong(whorl):
     done = whorl.call("verify", env=whorl.fault("wrong_fft"), code=1)
-    assert "FAILED  drifting ABC flow on 28 x 22 x 13" in done.stdout
-    assert "1 of 8 exact solutions came out wrong" in done.stderr
+    assert "FAILED  drifting ABC flow on 20 x 14 x 12" in done.stdout
+    assert "1 of 10 exact solutions came out wrong" in done.stderr
     assert "unknown key 'time'" in whorl.call("verify", "--set", "time.dt=1", code=2).stderr
 
 

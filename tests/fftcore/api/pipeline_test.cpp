@@ -63,13 +63,14 @@ class TwoFields {
 
   /// Computes the modes of the three outputs a * b, a * a and b.
   void multiply() {
-    pipeline.sweep_planes({2, 3}, [](const PointTile<T>& tile) {
+    const auto products = [](const PointTile<T>& tile) {
       for (Index i = 0; i < tile.size(); ++i) {
         tile.outputs[i] = tile.inputs[i] * tile.inputs[tile.stride + i];
         tile.outputs[tile.stride + i] = tile.inputs[i] * tile.inputs[i];
         tile.outputs[2 * tile.stride + i] = tile.inputs[tile.stride + i];
       }
-    });
+    };
+    pipeline.sweep_planes({2, 3}, products, Extent::folded);
     pipeline.sweep_columns({.to_modes = 3}, [&](const ColumnTile<T>& tile) {
       for (int f = 0; f < 3; ++f)
         std::copy_n(tile.arriving.field(f), length(tile), array_.column(tile.column).field(f));
@@ -131,16 +132,26 @@ TYPED_TEST(PipelineIn, ProductEqualsTheDirectConvolution) {
                                {64, 48},
                                {7, 70},
                                {130, 1},
+                               {17, 19, 34},
                                {96},
-                               {101}}) {
+                               {101},
+                               {256},
+                               {408},
+                               {1040}}) {
     EXPECT_LT(this->convolution_error(points, {}), this->kTolerance)
         << testing::PrintToString(points);
   }
 }
 
 TYPED_TEST(PipelineIn, ProductWithinASphereEqualsTheDirectConvolution) {
-  for (const Points& points :
-       {Points{12, 12, 12}, {15, 15, 15}, {16, 16, 16}, {60, 20, 5}, {2, 9, 1}, {64, 48}, {50}}) {
+  for (const Points& points : {Points{12, 12, 12},
+                               {15, 15, 15},
+                               {16, 16, 16},
+                               {60, 20, 5},
+                               {2, 9, 1},
+                               {64, 48},
+                               {50},
+                               {768}}) {
     EXPECT_LT(this->convolution_error(points, {}, Cutoff::sphere), this->kTolerance)
         << testing::PrintToString(points);
   }
@@ -185,6 +196,54 @@ TYPED_TEST(PipelineIn, EveryPointIsVisitedOnceWithTheDirectSum) {
   }
 }
 
+TYPED_TEST(PipelineIn, AFoldedLineFillsTheLanesAndEqualsTheDirectSum) {
+  if (test::on_gpu()) GTEST_SKIP() << "only a CPU folds a line";
+  for (const auto& [length, cutoff] : {std::pair{Index{512}, Cutoff::none},
+                                       {512, Cutoff::two_thirds},
+                                       {80, Cutoff::none},
+                                       {592, Cutoff::nyquist},
+                                       {1536, Cutoff::half}}) {
+    const Grid grid(Points{length}, cutoff);
+    TwoFields<TypeParam> fields(grid, {});
+    std::vector<int> visits(volume(fields.points));
+    Index values = 0;
+    Worst worst;
+    const auto visit = [&](const PointTile<TypeParam>& tile) {
+      values += tile.size();
+      tile.for_each_point([&](Index i, Triple point) {
+        ++visits.at(point[0]);
+        worst.add(tile.inputs[tile.stride + i] - fields.b.at(grid, point));
+      });
+    };
+    fields.pipeline.sweep_planes({.to_points = 2}, visit, Extent::folded);
+    EXPECT_EQ(visits, std::vector<int>(visits.size(), 1));
+    EXPECT_TRUE(length % 512 != 0 || values == std::ssize(visits)) << length;
+
+    // The sweep has left its inputs in place, and all modes survive the round trip.
+    fields.multiply();
+    const std::vector<Mode> expected = fields.b.dense(grid, fields.modes);
+    const std::vector<Mode> returned = fields.result(2, fields.modes);
+    for (std::size_t i = 0; i < expected.size(); ++i)
+      worst.add(std::abs(returned[i] - expected[i]));
+    EXPECT_LT(worst.value, this->kTolerance) << length;
+  }
+}
+
+TEST(Pipeline, ALineSurvivesALossyTransport) {
+  if (test::on_gpu()) GTEST_SKIP() << "only a CPU has this choice";
+  const Grid grid(Points{1600}, Truncation::two_thirds);
+  TwoFields<double> exact(grid, {}, test::alone());
+  TwoFields<double> lossy(grid,
+                          {.exchange = Exchange::point_to_point, .transport = Transport::float32});
+  exact.multiply();
+  lossy.multiply();
+  const std::vector<Mode> expected = exact.result(0, lossy.modes);
+  const std::vector<Mode> found = lossy.result(0, lossy.modes);
+  Worst worst;
+  for (std::size_t i = 0; i < expected.size(); ++i) worst.add(std::abs(found[i] - expected[i]));
+  EXPECT_LT(worst.value, 1e-6);
+}
+
 /// Lists every pair of process grid and exchange, with the other settings varied among them.
 std::vector<Execution> many_executions() {
   std::vector<Execution> executions;
@@ -210,6 +269,7 @@ TYPED_TEST(PipelineIn, ThePlanAndSplitMessagesChangeNoBit) {
   for (const auto& [points, cutoff] : {std::pair{Points{8, 5, 6}, Cutoff::two_thirds},
                                        {{60, 36, 20}, Cutoff::two_thirds},
                                        {{160, 210}, Cutoff::two_thirds},
+                                       {{1600}, Cutoff::two_thirds},
                                        {{108, 40, 10}, Cutoff::wide_sphere}}) {
     const Grid grid(points, cutoff);
     TwoFields<TypeParam> serial(grid, {}, test::alone());

@@ -271,7 +271,6 @@ TEST(BadInput, ImpossiblePlansAreRefusedOnEveryRank) {
   expect_on_every_rank("one to three axes", make({}, {}));
   expect_on_every_rank("at least one thread", make({8}, {.threads = 0}));
   expect_on_every_rank("at least one field", make({8}, {}, 0));
-  expect_on_every_rank("which 7 is not", make({8, 7}, {.backend = Backend::native}));
   expect_on_every_rank("only the native transport",
                        make({8, 8}, {.backend = Backend::cufft, .transport = Transport::half}));
   expect_on_every_rank("2^26 along", make({Index{1} << 45}, {}));

@@ -83,21 +83,20 @@ template <Real T>
 double error_of(const Oracle& oracle, Backend backend) {
   const Index n = oracle.shape.length;
   const auto line = make_line_transform<T>(oracle.shape, backend);
-  const Buffer<T> packs(3 * n);
+  const Buffer<T> packs(2 * n);
   PackPointers<T> table(n);
   std::iota(table.rbegin(), table.rend(), packs.data());
   const PackTable<T> modes{table.data(), 0};
   const PackTable<T> points{table.data(), n};
-  Pack<T>* const work = packs.data() + 2 * n;
   PrefetchQueue queue;
   Worst worst;
 
   for (Index k = 0; k < n; ++k) modes[k] = pack_of<T>(oracle.input[k]);
-  line->to_points(modes, points, work, queue);
+  line->to_points(modes, points, queue);
   for (Index j = 0; j < n; ++j) compare(points[j], oracle.output[j], std::sqrt(n), worst);
 
   for (Index j = 0; j < n; ++j) points[j] = pack_of<T>(oracle.input[j]);
-  line->to_modes(points, modes, work, queue);
+  line->to_modes(points, modes, queue);
   for (Index k = 0; k < n; ++k) {
     if (oracle.keeps(k)) compare(modes[k], oracle.output[(n - k) % n], std::sqrt(n), worst);
   }
@@ -160,15 +159,15 @@ void expect_accurate(LineSpec shape, Backend backend, Extent extent = Extent::wh
   });
 }
 
-std::vector<Index> lengths_up_to_1024(bool native) {
+std::vector<Index> lengths_up_to_1024(bool smooth) {
   std::vector<Index> lengths;
   for (Index n = 1; n <= 1024; ++n) {
-    if (has_native_kernel(n) == native) lengths.push_back(n);
+    if (is_smooth(n) == smooth) lengths.push_back(n);
   }
   return lengths;
 }
 
-TEST(LineTransform, NativeLengthsEqualTheDirectSum) {
+TEST(LineTransform, SmoothLengthsEqualTheDirectSum) {
   for (const Index n : lengths_up_to_1024(true)) expect_accurate({n}, Backend::automatic);
 }
 
@@ -177,12 +176,17 @@ TEST(LineTransform, AllOtherLengthsEqualTheDirectSum) {
 }
 
 TEST(LineTransform, LongLinesEqualTheDirectSum) {
-  for (const Index n : {2048, 3000, 4096, 6561}) expect_accurate({n}, Backend::automatic);
+  for (const Index n : {2048, 2081, 3000, 3003, 4096, 4099, 6561})
+    expect_accurate({n}, Backend::automatic);
 }
 
 TEST(LineTransform, PrunedLinesEqualTheDirectSum) {
   for (const Index n : lengths_up_to_1024(true))
     expect_accurate({n, (n - 1) / 3}, Backend::automatic);
+  for (const Index n : {17, 34, 47, 94, 127, 136, 323, 383}) {
+    for (const Index highest : {Index{0}, n / 8, (n - 1) / 3, (n - 1) / 2})
+      expect_accurate({n, highest}, Backend::automatic);
+  }
 }
 
 TEST(LineTransform, AThirdOfTheLengthIsNotPruned) {
@@ -190,22 +194,25 @@ TEST(LineTransform, AThirdOfTheLengthIsNotPruned) {
 }
 
 TEST(LineTransform, SegmentsEqualTheDirectSum) {
-  for (const Index n : {1, 2, 7, 15, 48, 90, 256, 320, 384, 512, 1000, 1024}) {
+  for (const Index n :
+       {1, 2, 7, 15, 48, 90, 94, 112, 127, 143, 154, 256, 320, 384, 512, 1000, 1024}) {
     expect_accurate({n}, Backend::automatic, Extent::segments);
     expect_accurate({n, (n - 1) / 3}, Backend::automatic, Extent::segments);
   }
 }
 
-TEST(LineTransform, FftwAlsoServesTheNativeLengths) {
-  for (const Index n : {1, 2, 64, 360}) expect_accurate({n}, Backend::fftw);
+TEST(LineTransform, FftwServesAnyLength) {
+  for (const Index n : {1, 2, 47, 64, 360}) {
+    expect_accurate({n}, Backend::fftw);
+    expect_accurate({n}, Backend::fftw, Extent::segments);
+  }
 }
 
-TEST(LineTransform, NativeLengthsAreProductsOfTwoThreeAndFive) {
-  std::vector<Index> native;
-  for (Index n = 0; n <= 20; ++n) {
-    if (has_native_kernel(n)) native.push_back(n);
-  }
-  EXPECT_EQ(native, (std::vector<Index>{1, 2, 3, 4, 5, 6, 8, 9, 10, 12, 15, 16, 18, 20}));
+TEST(LineTransform, EachLengthGetsTheCheapestAlgorithm) {
+  for (const Index n : {1, 13, 112, 154, 1001})
+    EXPECT_EQ(algorithm_for(n), Algorithm::cooley_tukey);
+  for (const Index n : {17, 23, 127, 257}) EXPECT_EQ(algorithm_for(n), Algorithm::rader);
+  for (const Index n : {34, 47, 289, 383}) EXPECT_EQ(algorithm_for(n), Algorithm::bluestein);
 }
 
 TEST(Simd, EveryProcessorOfThisKindHasItsBaselineKernels) {

@@ -143,7 +143,7 @@ std::optional<Forecast> forecast_flow(const FlowParameters& parameters, const Mo
         std::ceil(Forecast::kWellResolved / state.eta / domain.wavenumber(axis, 1));
     auto points = static_cast<Index>(
         std::min<double>(highest / domain.modes_per_point(axis) + 1, fft::Grid::kLongestAxis));
-    while (!fft::has_native_kernel(points)) ++points;
+    while (!fft::is_smooth(points, 5)) ++points;
     forecast.resolving_points.push_back(domain.varies_along(axis) ? points
                                                                   : domain.grid.points(axis));
   }
