@@ -20,6 +20,7 @@ COMMANDS = {
     "race": ["race.py 128 192 256 320 384 --plot {images}/performance.png"],
     "floor": ["floor.py"],
     "scaling": ["scaling.py", "steps.py 256 --steps 3 --rounds 3"],
+    "sizes": ["sizes.py"],
     "memory": ["memory.py --largest"],
     "control": ["error_control.py 96", "error_control.py 256 --rounds 1"],
     "solution": ["time_to_solution.py --rounds 3"],

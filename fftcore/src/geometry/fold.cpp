@@ -10,14 +10,15 @@ std::optional<Fold> Fold::of(const Decomposition& decomposition) {
   if (!decomposition.has_columns_along_x() || points % decomposition.lanes() != 0 || packs < 4)
     return std::nullopt;
   // Up to an eighth more work in the rows matters less than lines that fit the cache.
-  const auto cost = [&](Index rows) {
+  const auto cost = [&](Index count) {
     const Index tile = decomposition.rows_in_a_tile();
-    return std::pair(8 * divide_up(rows, tile) * tile / rows, rows + points / rows);
+    return std::pair(8 * divide_up(count, tile) * tile / count, count + points / count);
   };
   Index best = packs;
   for (Index factor = 1; factor * factor <= packs; ++factor) {
     if (packs % factor != 0) continue;
-    for (const Index rows : {factor, packs / factor}) best = cost(rows) < cost(best) ? rows : best;
+    for (const Index count : {factor, packs / factor})
+      best = cost(count) < cost(best) ? count : best;
   }
   return Fold{points / best, best};
 }

@@ -52,6 +52,7 @@ double particle_phase(double accuracy) { return std::sqrt(10 * accuracy); }
 /// where the particles' error is largest. Steps therefore grow slowly beyond what is surely safe.
 double step_for_particles(const TimestepLimits& limits, double accuracy, double last_allowed) {
   constexpr double kGrowth = 1.05;
+  if (limits.particles >= limits.particles_at_most) return HUGE_VAL;  // No estimate was used.
   return std::max(kGrowth * last_allowed, particle_phase(accuracy) / limits.particles_at_most);
 }
 

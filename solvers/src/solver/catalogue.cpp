@@ -171,14 +171,8 @@ void add_model_options(options::OptionTable& table) {
   }
 }
 
-}  // namespace
-
-options::OptionTable model_options() {
-  std::vector<std::string> models;
-  for (const ModelDefinition& equations : model_definitions()) models.push_back(equations.name);
-  std::vector<std::string> scheme_names;
-  for (const Scheme& scheme : schemes()) scheme_names.push_back(scheme.name);
-  options::OptionTable table{
+options::OptionTable grid_options() {
+  return {
       {.key = "grid.points",
        .type = Type::integer,
        .list = {1, 3},
@@ -226,13 +220,24 @@ options::OptionTable model_options() {
            "no aliasing. auto takes the one from two_thirds to quarter that suits the highest "
            "degree of the equations in the fields, such as half for a cubic term. It means none if "
            "the equations are linear, or if the diffusion model has a medium or a mean gradient."},
+  };
+}
+
+}  // namespace
+
+options::OptionTable model_options() {
+  std::vector<std::string> models;
+  for (const ModelDefinition& equations : model_definitions()) models.push_back(equations.name);
+  std::vector<std::string> scheme_names;
+  for (const Scheme& scheme : schemes()) scheme_names.push_back(scheme.name);
+  options::OptionTable table = grid_options();
+  table.push_back(
       {.key = "physics.model",
        .type = Type::word,
        .words = models,
        .required = true,
        .help = "The set of equations to solve. It determines the fields, and which other keys of "
-               "physics apply."},
-  };
+               "physics apply."});
   add_model_options(table);
   append(table, boundary_options());
   append(table, definition_options());

@@ -339,7 +339,7 @@ def test_1024_cubed_with_error_control_stays_on_one_gpu_with_large_tiles(whorl):
 
 
 def test_verify_and_bench_run_on_the_gpu(doubled):
-    assert "All 7 exact solutions" in doubled.call("verify", f"--set={GPU}").stdout
+    assert "All 9 exact solutions" in doubled.call("verify", f"--set={GPU}").stdout
     bench = ["bench", "fft", "--points=24,20,18", "--json", "--ordered", f"--set={GPU}"]
     report = json.loads(doubled.call(*bench, ranks=2).stdout)
     assert report["plan"]["backend"] == "cufft"

@@ -68,8 +68,8 @@ ChannelFlow add_channel_flow(options::Settings& settings, Model& model) {
   require_positive(settings, "physics.viscosity", viscosity);
   read_mean_flow(settings, model);
   const Field velocity = model.add_field("velocity", domain.dimensions());
-  const ChannelFlow flow{velocity, viscosity, read_rotation(settings, domain),
-                         read_uniform_force(settings, velocity, domain).value_or(Vector<double>{})};
+  ChannelFlow flow{velocity, viscosity, read_rotation(settings, domain),
+                   read_uniform_force(settings, velocity, domain).value_or(Vector<double>{})};
   Equations& equations = model.equations;
   const WallPair& walls = velocity.walls.at(across.axis);
   add_column_equations(velocity,
@@ -99,9 +99,9 @@ ChannelScalar add_channel_scalar(options::Settings& settings, const std::string&
   if (!diffusivity) refuse_with_chebyshev(settings, key + ".diffusivity", "give a number");
   require_positive(settings, key + ".diffusivity", *diffusivity);
   settings.set({key + ".diffusivity", {*diffusivity}});
-  const ChannelScalar scalar{model.add_field(name, 1), *diffusivity,
-                             read_vector(settings, key + ".buoyancy", model.domain),
-                             read_vector(settings, key + ".mean_gradient", model.domain)};
+  ChannelScalar scalar{model.add_field(name, 1), *diffusivity,
+                       read_vector(settings, key + ".buoyancy", model.domain),
+                       read_vector(settings, key + ".mean_gradient", model.domain)};
   if (!flow && scalar.mean_gradient.squared() > 0)
     refuse_with_chebyshev(settings, key + ".mean_gradient", "without a flow it has no effect");
   if (scalar.mean_gradient.squared() > 0 && scalar.buoyancy[across.axis] != 0 &&
