@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 
 namespace whorl::fft {
@@ -41,11 +42,12 @@ Algorithm algorithm_for(Index length) {
   return is_smooth(length - 1) && is_prime(length) ? Algorithm::rader : Algorithm::bluestein;
 }
 
-// A multiple of 8 that is over one and a half times the length has a pruned first pass.
+// Over one and a half times the length, the first pass can be pruned. A power of two times 4, 5, 6
+// or 7 takes the fewest passes, which matters more than being shortest.
 Index bluestein_length(Index length, Index modes) {
-  Index eighth = (std::max(length + modes - 1, 3 * length / 2 + 1) + 7) / 8;
-  while (!is_smooth(eighth, 7)) ++eighth;
-  return 8 * eighth;
+  const Index least = std::max(length + modes - 1, 3 * length / 2 + 1);
+  const auto step = static_cast<Index>(std::bit_ceil(static_cast<std::size_t>(least + 7) / 8));
+  return (least + step - 1) / step * step;
 }
 
 Index work_packs(Index length, Backend backend) {
