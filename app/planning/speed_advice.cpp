@@ -9,9 +9,12 @@
 namespace whorl::app {
 namespace {
 
+/// The fraction of the modes along an axis that the cutoff keeps.
+double kept_fraction(const fft::Grid& grid) { return std::min(1.0, 2 * grid.cutoff_fraction()); }
+
 /// The cost of the transforms along an axis, for each element of a line.
 double cost_along(const fft::Grid& grid, int axis, Index points) {
-  const double kept = grid.has_walls(axis) ? 1 : std::min(1.0, 2 * grid.cutoff_fraction());
+  const double kept = grid.has_walls(axis) ? 1 : kept_fraction(grid);
   return fft::cost_per_point(points, static_cast<Index>(kept * static_cast<double>(points)));
 }
 
@@ -20,7 +23,7 @@ double cost_along(const fft::Grid& grid, int axis, Index points) {
 double cost_of_run(const fft::Grid& grid, const std::vector<Index>& points) {
   constexpr double kWorkAtAPoint = 2;
   constexpr double kWorkOnAMode = 10;
-  const double kept = std::min(1.0, 2 * grid.cutoff_fraction());
+  const double kept = kept_fraction(grid);
   double total_points = 1;
   double refinement = 1;
   double for_a_point = kWorkAtAPoint;

@@ -1,7 +1,7 @@
 #include "fftcore/src/cpu/column_worker.hpp"
 
+#include "fftcore/src/kernels/pack_arithmetic.hpp"
 #include "fftcore/src/plan/scratch_sizes.hpp"
-#include "fftcore/src/simd/simd.hpp"
 
 namespace whorl::fft {
 namespace {
@@ -58,18 +58,10 @@ void ColumnWorker<T>::clip_to_sphere(const Box& box, int fields) const {
 
 template <Real T>
 void ColumnWorker<T>::clear_empty_lanes(int fields) const {
-  vectorized([=, modes = arriving_.column(0), length = decomposition_.column_length(),
-              used = static_cast<int>(decomposition_.grid().modes(0) % kLanes<T>)] {
-    for (int f = 0; f < fields; ++f) {
-      for (Pack<T>& pack : std::span(modes.field(f), length)) {
-        WHORL_INDEPENDENT_LANES
-        for (int lane = 0; lane < kLanes<T>; ++lane) {
-          pack.re[lane] = lane < used ? pack.re[lane] : 0;
-          pack.im[lane] = lane < used ? pack.im[lane] : 0;
-        }
-      }
-    }
-  });
+  const auto used = static_cast<int>(decomposition_.grid().modes(0) % kLanes<T>);
+  for (int f = 0; f < fields; ++f)
+    clear_lanes_beyond(used,
+                       std::span(arriving_.column(0).field(f), decomposition_.column_length()));
 }
 
 template <Real T>

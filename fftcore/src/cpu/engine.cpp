@@ -62,19 +62,16 @@ void Engine<T>::allocate() {
 
 template <Real T>
 AxisTransforms<T> Engine<T>::axis_transforms(const Sweep& sweep, int axis) const {
-  if (sweep.only_move_to_points || sweep.only_move_to_modes || !partial_transforms_[axis]) {
-    return {sweep.field_counts, sweep.only_move_to_points ? *copiers_[axis] : *transforms_[axis],
-            sweep.only_move_to_modes ? *copiers_[axis] : *transforms_[axis], parities_};
+  AxisTransforms<T> transforms{
+      sweep.field_counts, sweep.only_move_to_points ? *copiers_[axis] : *transforms_[axis],
+      sweep.only_move_to_modes ? *copiers_[axis] : *transforms_[axis], parities_};
+  if (partial_transforms_[axis] && !sweep.only_move_to_points && !sweep.only_move_to_modes) {
+    const Decomposition& parts = plan_.decomposition();
+    const Range mine = parts.block_partition()[communicator_.rank() % parts.process_grid()[1]];
+    transforms.partial = partial_transforms_[axis].get();
+    transforms.partial_block = parts.blocks() - 1 - mine.begin;
   }
-  const Decomposition& parts = plan_.decomposition();
-  const Index first_block =
-      parts.block_partition()[communicator_.rank() % parts.process_grid()[1]].begin;
-  return {sweep.field_counts,
-          *transforms_[axis],
-          *transforms_[axis],
-          parities_,
-          partial_transforms_[axis].get(),
-          parts.blocks() - 1 - first_block};
+  return transforms;
 }
 
 template <Real T>

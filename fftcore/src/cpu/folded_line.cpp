@@ -3,6 +3,7 @@
 #include <complex>
 #include <numbers>
 
+#include "fftcore/src/kernels/pack_arithmetic.hpp"
 #include "fftcore/src/simd/simd.hpp"
 
 namespace whorl::fft {
@@ -118,10 +119,8 @@ void FoldedLine<T>::run(const Transpose<T>& transpose, FieldCounts field_counts,
       along_columns_->to_modes(plane_.column(column).field(f), modes.shifted(f), worker.queue);
     }
   });
-  for (Pack<T>& last : std::span(targets.back(), field_counts.to_modes)) {
-    for (Index lane = grid_.highest_mode(0) % kLanes<T> + 1; lane < kLanes<T>; ++lane)
-      last.re[lane] = last.im[lane] = 0;
-  }
+  clear_lanes_beyond(static_cast<int>(grid_.highest_mode(0) % kLanes<T>) + 1,
+                     std::span(targets.back(), field_counts.to_modes));
   accessor_.deliver(transpose, 0, 0);
 }
 

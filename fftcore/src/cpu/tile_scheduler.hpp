@@ -40,9 +40,9 @@ class TileScheduler {
         failure_ = std::current_exception();
       }
     };
-    // Even for one thread, a parallel region costs as much as a small tile.
+    // Even for one thread, a parallel region costs as much as a small tile. Within one, the
+    // static schedule makes the calling thread thread 0.
     if (threads == 1 || tiles == 1) return work_and_catch(0);
-      // With this schedule, the calling thread is thread 0.
 #pragma omp parallel for num_threads(threads) schedule(static, 1)
     for (int thread = 0; thread < threads; ++thread) work_and_catch(thread);
   }
