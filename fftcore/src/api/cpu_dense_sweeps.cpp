@@ -75,7 +75,8 @@ CpuDenseSweeps<T>::CpuDenseSweeps(const Communicator& communicator, const Plan& 
       batch_(batch) {
   const Decomposition& decomposition = plan.decomposition();
   engine_.communicator().together([&] {
-    const std::span<const Index> x_order = engine_.x_transformer(0).x_order();
+    const bool has_rows = grid().dimensions() > 1 || communicator.is_root();
+    const auto x_order = has_rows ? engine_.x_transformer(0).x_order() : std::span<const Index>();
     const Index parts = grid().is_real() ? 1 : 2;
     point_places_.resize(parts * x_order.size());
     for (Index slot = 0; slot < std::ssize(x_order); ++slot) {

@@ -6,7 +6,8 @@
 namespace whorl::fft {
 
 template <Real T>
-Pipeline<T>::Pipeline(const Communicator& communicator, const Plan& plan) {
+Pipeline<T>::Pipeline(const Communicator& communicator, const Plan& plan)
+    : communicator_(communicator) {
   if (plan.on_gpu()) {
     device_ = std::make_unique<gpu::DevicePipeline<T>>(communicator, plan);
   } else {

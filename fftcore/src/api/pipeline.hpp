@@ -43,14 +43,15 @@ class Engine;
 template <Real T>
 class Pipeline {
  public:
-  /// The plan must be for this communicator and `kLanes<T>`. Throws CollectiveError when any rank
-  /// runs out of memory.
+  /// The plan must be for `kLanes<T>` and for this communicator, which must outlive this. Throws
+  /// CollectiveError when any rank runs out of memory.
   Pipeline(const Communicator& communicator, const Plan& plan);
   Pipeline(const Pipeline&) = delete;
   Pipeline& operator=(const Pipeline&) = delete;
   ~Pipeline();
 
   const Decomposition& decomposition() const;
+  const Communicator& communicator() const { return communicator_; }
   /// The GPU's own pipeline, or null if the plan is for the CPU. Its sweeps keep each tile on the
   /// device, whereas the sweeps below copy it to the host. The two kinds can follow each other.
   gpu::DevicePipeline<T>* device() const { return device_.get(); }
@@ -64,7 +65,8 @@ class Pipeline {
                      std::span<const ModeStore<T>* const> prefetch = {});
 
   /// Finishes transforming `field_counts.to_points` fields to points, calls `function`, and starts
-  /// transforming its `field_counts.to_modes` outputs to modes. The inputs are overwritten.
+  /// transforming its `field_counts.to_modes` outputs to modes. The inputs are overwritten. With
+  /// Extent::folded, a rank may be given points of a line that it does not own.
   void sweep_planes(FieldCounts field_counts, const PointFunction<T>& function,
                     Extent extent = Extent::whole_rows);
 
@@ -74,6 +76,7 @@ class Pipeline {
   void visit_points(int fields, Range planes, const PointFunction<T>& function);
 
  private:
+  Communicator communicator_;
   std::unique_ptr<Engine<T>> engine_;
   std::unique_ptr<gpu::DevicePipeline<T>> device_;
 };

@@ -85,6 +85,7 @@ template <Real T>
 void ColumnWorker<T>::run(const ColumnSweepArguments<T>& arguments, Range chunk,
                           TileScheduler& scheduler) {
   const FieldCounts& field_counts = arguments.transforms.field_counts;
+  was_partial_ = false;
   for (std::optional<Tile> next = take(chunk, scheduler); next;) {
     const Tile tile = *next;
     next = take(chunk, scheduler);
@@ -102,7 +103,10 @@ template <Real T>
 void ColumnWorker<T>::prefetch(const ColumnSweepArguments<T>& arguments, const Tile& tile,
                                const Tile& next) {
   const FieldCounts& field_counts = arguments.transforms.field_counts;
+  // A longer column would be out of the cache again before it is used.
+  constexpr Index kMostPacks = (Index{2} << 20U) / kPackBytes;
   queue_.clear();
+  if (field_counts.most() * arguments.transforms.to_points.length() > kMostPacks) return;
   for (int i = 0; arguments.prefetch && i < tile.count; ++i)
     arguments.prefetch(tile.columns[i], next.columns[std::min(i, next.count - 1)], queue_);
   for (Index index = next.index; index < next.index + lines_; ++index) {
@@ -128,7 +132,9 @@ void ColumnWorker<T>::receive(const AxisTransforms<T>& transforms, const Tile& t
         accessor_.read(transpose_, Side::columns, tile.index + line, tile.batch);
     transformer_.to_modes(transforms, {{elements.data()}, 1}, arriving_.line(line), queue_);
   }
-  if (block_of(tile) == transforms.partial_block) clear_empty_lanes(fields);
+  // The lanes that a partial transform skips stay clear until another block uses them.
+  const bool is_partial = block_of(tile) == transforms.partial_block;
+  if (!std::exchange(was_partial_, is_partial) && is_partial) clear_empty_lanes(fields);
   if (spherical) clip_to_sphere(box, fields);
   if (!has_pairs_) return;
   const auto parities = std::span(transforms.parities.to_modes).first(fields);

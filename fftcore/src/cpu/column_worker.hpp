@@ -50,7 +50,8 @@ class ColumnWorker {
   int thread_;
   Index columns_;  ///< of this rank
   bool has_pairs_;
-  int lines_;  ///< of the transpose, in a tile
+  int lines_;                 ///< of the transpose, in a tile
+  bool was_partial_ = false;  ///< whether the last tile had the partial block
   Buffer<T> scratch_;
   ColumnFields<T> arriving_;
   ColumnFields<T> leaving_;

@@ -15,49 +15,73 @@ Engine<T>::Engine(const Communicator& communicator, const Plan& plan)
       main_comm_(communicator_, plan, TransposeKind::between_sweeps, 1) {
   if (plan.pencils())
     pencil_comm_.emplace(communicator_, plan, TransposeKind::within_planes, pencil_slots(plan));
+  if (plan.decomposition().distributes_line()) {
+    fold_column_comm_.emplace(communicator_, plan, TransposeKind::to_fold_columns, 1);
+    fold_row_comm_.emplace(communicator_, plan, TransposeKind::to_fold_rows, 1);
+  }
   communicator_.together([&] { allocate(); });
+}
+
+template <Real T>
+void Engine<T>::make_transforms(int axis) {
+  // Between walls, every mode of the FFT has a retained mode of the field among its aliases.
+  const Grid& grid = plan_.grid();
+  const Index highest = grid.has_walls(axis) ? grid.points(axis) : grid.highest_mode(axis);
+  transforms_[axis] =
+      make_line_transform<T>({grid.points(axis), highest}, plan_.execution().backend);
+  // The empty lanes of a message keep stale values, which a lossy transport would scale by.
+  if (const auto lanes = static_cast<int>(grid.modes(0) % kLanes<T>);
+      axis > 0 && lanes > 0 && lanes <= kLanes<T> / 2 && !grid.has_walls() &&
+      plan_.execution().transport == Transport::native) {
+    partial_transforms_[axis] =
+        make_line_transform<T>({grid.points(axis), highest, lanes}, plan_.execution().backend);
+  }
+  copiers_[axis] = make_line_copier<T>(grid.points(axis));
 }
 
 template <Real T>
 void Engine<T>::allocate() {
   main_comm_.claim_pages();
   if (pencil_comm_) pencil_comm_->claim_pages();
-  for (int axis = 0; axis < 3; ++axis) {
-    // Between walls, every mode of the FFT has a retained mode of the field among its aliases.
-    const Grid& grid = plan_.grid();
-    const Index highest = grid.has_walls(axis) ? grid.points(axis) : grid.highest_mode(axis);
-    transforms_[axis] =
-        make_line_transform<T>({grid.points(axis), highest}, plan_.execution().backend);
-    // The empty lanes of a message keep stale values, which a lossy transport would scale by.
-    if (const auto lanes = static_cast<int>(grid.modes(0) % kLanes<T>);
-        axis > 0 && lanes > 0 && lanes <= kLanes<T> / 2 && !grid.has_walls() &&
-        plan_.execution().transport == Transport::native) {
-      partial_transforms_[axis] =
-          make_line_transform<T>({grid.points(axis), highest, lanes}, plan_.execution().backend);
-    }
-    copiers_[axis] = make_line_copier<T>(plan_.grid().points(axis));
-  }
-  transpose_.emplace(main_comm_, 0, plan_, progress_);
+  // A 1D grid has one row, which is left to the first thread of the first rank.
+  const Decomposition& decomposition = plan_.decomposition();
+  const int threads = plan_.execution().threads;
+  const int with_rows = plan_.grid().dimensions() > 1 ? threads : communicator_.is_root() ? 1 : 0;
+  for (int axis = with_rows > 0 ? 0 : 1; axis < 3; ++axis) make_transforms(axis);
+  Transpose<T>& transpose = transpose_.emplace(main_comm_, 0, plan_, progress_);
   for (int slot = 0; pencil_comm_ && slot < pencil_slots(plan_); ++slot) {
     pencil_transposes_.emplace_back(*pencil_comm_, slot, plan_, progress_);
   }
-  for (int thread = 0; thread < plan_.execution().threads; ++thread) {
-    x_transformers_.emplace_back(plan_, *transforms_[0], parities_);
-    if (plan_.decomposition().has_columns_along_x()) {
-      line_workers_.emplace_back(plan_, *transpose_, thread);
-    } else {
-      column_workers_.emplace_back(plan_, *transpose_, communicator_.rank(), thread);
-    }
+  x_transformers_.resize(threads);
+  for (int thread = 0; thread < with_rows; ++thread) {
+    x_transformer(thread);
     if (has_whole_planes(plan_)) {
-      slab_workers_.emplace_back(plan_, *transpose_, transforms_[0]->effort(), thread);
+      slab_workers_.emplace_back(plan_, transpose, transforms_[0]->effort(), thread);
     } else {
-      row_workers_.emplace_back(plan_, thread);
+      row_workers_.emplace_back(plan_, decomposition.blocks(), thread);
     }
-    if (plan_.pencils()) pencil_workers_.emplace_back(plan_, *transpose_, thread);
+    if (plan_.pencils()) pencil_workers_.emplace_back(plan_, transpose, thread);
   }
-  fold_ = Fold::of(plan_.decomposition());
-  if (fold_ && !transpose_->layout().owned(Side::planes).empty())
-    folded_line_.emplace(plan_, *fold_, parities_);
+  if (decomposition.has_columns_along_x()) return allocate_line();
+  for (int thread = 0; thread < threads; ++thread)
+    column_workers_.emplace_back(plan_, transpose, communicator_.rank(), thread);
+}
+
+template <Real T>
+void Engine<T>::allocate_line() {
+  LineModes<T>& modes = line_modes_.emplace(plan_, communicator_.rank());
+  if (fold_column_comm_ && fold_row_comm_) {
+    distributed_line_.emplace(plan_, modes, parities_, *fold_column_comm_, *fold_row_comm_,
+                              progress_);
+  } else if (plan_.decomposition().fold() && communicator_.is_root()) {
+    local_line_.emplace(plan_, modes, parities_);
+  }
+}
+
+template <Real T>
+XTransformer<T>& Engine<T>::x_transformer(int thread) {
+  std::optional<XTransformer<T>>& own = x_transformers_[thread];
+  return own ? *own : own.emplace(plan_, *transforms_[0], parities_);
 }
 
 template <Real T>
@@ -89,18 +113,20 @@ WireFormat Engine<T>::wire_format(const Sweep& sweep, Side sender, TransposeKind
 }
 
 template <Real T>
-void Engine<T>::begin(const Sweep& sweep, Side side) {
-  const int fields_read =
-      side == Side::columns ? sweep.field_counts.to_modes : sweep.field_counts.to_points;
-  const WireFormat leaving = wire_format(sweep, side, TransposeKind::between_sweeps);
-  if (fields_read > transpose_->waiting(side).fields) {
+void Engine<T>::require_fields(FieldCounts field_counts, Side side) const {
+  const auto [read, sent] = side == Side::columns
+                                ? std::pair(field_counts.to_modes, field_counts.to_points)
+                                : std::pair(field_counts.to_points, field_counts.to_modes);
+  if (read > (line_modes_ ? line_modes_->waiting(side) : transpose_->waiting(side).fields))
     throw std::logic_error("a sweep asked for more fields than the one before it produced");
-  }
-  if (leaving.fields > transpose_->layout().capacity(side)) {
+  if (sent > transpose_->layout().capacity(side))
     throw std::logic_error("a sweep produced more fields than the pipeline has room for");
-  }
+}
+
+template <Real T>
+void Engine<T>::begin(const Sweep& sweep, Side side) {
   parities_.begin_sweep(plan_.grid(), sweep.field_counts, side == Side::columns);
-  transpose_->begin(side, leaving);
+  transpose_->begin(side, wire_format(sweep, side, TransposeKind::between_sweeps));
 }
 
 template <Real T>
@@ -108,6 +134,10 @@ void Engine<T>::finish(const Sweep& sweep) {
   if (sweep.field_counts.most() > 0) {
     transpose_->end();
     transpose_->finish();
+  }
+  if (line_modes_) {
+    line_modes_->receive(*transpose_, sweep.field_counts.to_modes, scheduler_);
+    line_modes_->mark_sent(Side::planes, sweep.field_counts.to_modes);
   }
   const Transport transport =
       wire_format(sweep, Side::columns, TransposeKind::between_sweeps).transport;
@@ -130,28 +160,18 @@ void Engine<T>::finish(const Sweep& sweep) {
 }
 
 template <Real T>
-template <class Compute>
-void Engine<T>::for_each_chunk(Range only_read, const Compute& compute) {
-  if (transpose_->leaving().fields == 0) return compute(only_read);
-  for (int chunk = 0; chunk < transpose_->layout().chunks(); ++chunk) {
-    compute(transpose_->open(chunk));
-    transpose_->send(chunk);
-  }
-}
-
-template <Real T>
 void Engine<T>::sweep_columns(const Sweep& sweep, const ColumnFunction<T>& function,
                               const ColumnPrefetch& prefetch) {
-  const TransposeLayout& layout = transpose_->layout();
+  require_fields(sweep.field_counts, Side::columns);
+  if (line_modes_) {
+    line_modes_->sweep(function, scheduler_);
+    line_modes_->mark_sent(Side::columns, sweep.field_counts.to_points);
+    return scheduler_.rethrow();
+  }
+  const ColumnSweepArguments<T> arguments{axis_transforms(sweep, plan_.grid().column_axis()),
+                                          function, prefetch};
   begin(sweep, Side::columns);
-  for_each_chunk(layout.owned(Side::columns), [&](Range chunk) {
-    if (!line_workers_.empty()) {
-      return scheduler_.run(line_workers_[0].tiles(chunk), [&](int thread) {
-        line_workers_[thread].run(sweep.field_counts, function, chunk, scheduler_);
-      });
-    }
-    const ColumnSweepArguments<T> arguments{axis_transforms(sweep, plan_.grid().column_axis()),
-                                            function, prefetch};
+  transpose_->for_each_chunk(transpose_->layout().owned(Side::columns), [&](Range chunk) {
     scheduler_.run(column_workers_[0].tiles(chunk),
                    [&](int thread) { column_workers_[thread].run(arguments, chunk, scheduler_); });
   });
@@ -161,6 +181,8 @@ void Engine<T>::sweep_columns(const Sweep& sweep, const ColumnFunction<T>& funct
 template <Real T>
 void Engine<T>::sweep_planes(const Sweep& sweep, const RowFunction<T>& function,
                              std::optional<Range> wanted) {
+  require_fields(sweep.field_counts, Side::planes);
+  if (line_modes_) line_modes_->send(*transpose_, sweep.field_counts.to_points, scheduler_);
   const Range owned = transpose_->layout().owned(Side::planes);
   const Range only_read = intersect(owned, wanted.value_or(owned));
   begin(sweep, Side::planes);
@@ -168,17 +190,16 @@ void Engine<T>::sweep_planes(const Sweep& sweep, const RowFunction<T>& function,
     sweep_pencils(sweep, function, wanted ? pencil_comm_->group().hull(only_read) : owned);
   } else if (has_whole_planes(plan_)) {
     const AxisTransforms<T> along_y = axis_transforms(sweep, 1);
-    for_each_chunk(only_read, [&](Range planes) {
-      scheduler_.run(planes.size(), [&](int thread) {
-        slab_workers_[thread].run(along_y, function, planes, scheduler_);
+    transpose_->for_each_chunk(only_read, [&](Range planes) {
+      scheduler_.run(divide_up(planes.size(), sweep.stack), [&](int thread) {
+        slab_workers_[thread].run(along_y, function, planes, sweep.stack, scheduler_);
       });
     });
   } else {
-    constexpr Range kOnePlane{0, 1};
-    for_each_chunk(only_read, [&](Range rows) {
-      scheduler_.run(RowWorker<T>::tiles(rows, kOnePlane), [&](int thread) {
-        row_workers_[thread].run(*transpose_, sweep.field_counts, function, rows, kOnePlane,
-                                 scheduler_);
+    transpose_->for_each_chunk(only_read, [&](Range rows) {
+      const RowTiles<T> tiles{rows};
+      scheduler_.run(tiles.count(), [&](int thread) {
+        row_workers_[thread].run(*transpose_, sweep.field_counts, function, tiles, scheduler_);
       });
     });
   }
@@ -188,18 +209,19 @@ void Engine<T>::sweep_planes(const Sweep& sweep, const RowFunction<T>& function,
 template <Real T>
 void Engine<T>::sweep_points(FieldCounts field_counts, const PointFunction<T>& function,
                              Extent extent, std::optional<Range> wanted) {
-  const Sweep sweep{field_counts};
-  if (extent != Extent::folded || !fold_) {
+  const Decomposition& decomposition = plan_.decomposition();
+  if (extent != Extent::folded || !decomposition.fold()) {
     const auto along_x = [&](const RowTile<T>& tile) {
-      x_transformers_[tile.thread].run(tile, field_counts, function, extent);
+      x_transformer(tile.thread).run(tile, field_counts, function, extent);
     };
-    return sweep_planes(sweep, std::cref(along_x), wanted);
+    const Index stack = extent == Extent::folded ? decomposition.stacked_planes() : 1;
+    return sweep_planes({.field_counts = field_counts, .stack = stack}, std::cref(along_x), wanted);
   }
-  begin(sweep, Side::planes);
-  for_each_chunk(transpose_->layout().owned(Side::planes), [&](Range rows) {
-    if (!rows.empty()) folded_line_.value().run(*transpose_, field_counts, function, scheduler_);
-  });
-  finish(sweep);
+  require_fields(field_counts, Side::planes);
+  if (local_line_) local_line_->run(field_counts, function, scheduler_);
+  if (distributed_line_) distributed_line_->run(field_counts, function, scheduler_);
+  line_modes_.value().mark_sent(Side::planes, field_counts.to_modes);
+  scheduler_.rethrow();
 }
 
 // Each chunk of planes is transformed along y, transposed, transformed along x and back, transposed
@@ -218,7 +240,7 @@ void Engine<T>::sweep_pencils(const Sweep& sweep, const RowFunction<T>& function
   const auto planes_of = [&](Index chunk) {
     if (chunk < 0 || chunk >= chunks) return Range{};
     return sends ? layout.chunk(Side::planes, layout.rank(), static_cast<int>(chunk))
-                 : Partition{only_read, chunks}[chunk];
+                 : Partition{only_read, chunks, sweep.stack}[chunk];
   };
   const auto slot_of = [&](Index chunk) -> Transpose<T>& {
     return pencil_transposes_[chunk % pencil_transposes_.size()];
@@ -245,8 +267,9 @@ void Engine<T>::sweep_pencils(const Sweep& sweep, const RowFunction<T>& function
       Transpose<T>& to_rows = slot_of(lead - 1);
       to_rows.finish();
       send_whole(to_rows, Side::planes, [&](Range rows) {
-        scheduler_.run(RowWorker<T>::tiles(rows, planes), [&](int thread) {
-          row_workers_[thread].run(to_rows, sweep.field_counts, function, rows, planes, scheduler_);
+        const RowTiles<T> tiles{rows, planes, sweep.stack};
+        scheduler_.run(tiles.count(), [&](int thread) {
+          row_workers_[thread].run(to_rows, sweep.field_counts, function, tiles, scheduler_);
         });
       });
     }

@@ -5,7 +5,7 @@
 // its tiles, and the main thread sends it and goes on to the next. The column sweep uses a
 // ColumnWorker. The plane sweep uses a SlabWorker on 3D slabs, a RowWorker below 3D, and on pencils
 // a PencilWorker for y and a RowWorker for x, with a second transpose between them. A periodic line
-// has a LineWorker for its columns, and a FoldedLine for the plane sweeps that allow one.
+// keeps its modes in a LineModes, and its folded sweeps use a LocalLine or a DistributedLine.
 #pragma once
 
 #include <array>
@@ -16,7 +16,7 @@
 
 #include "fftcore/src/cpu/column_worker.hpp"
 #include "fftcore/src/cpu/folded_line.hpp"
-#include "fftcore/src/cpu/line_worker.hpp"
+#include "fftcore/src/cpu/line_modes.hpp"
 #include "fftcore/src/cpu/pencil_worker.hpp"
 #include "fftcore/src/cpu/row_worker.hpp"
 #include "fftcore/src/cpu/slab_worker.hpp"
@@ -30,6 +30,7 @@ struct Sweep {
   FieldCounts field_counts;
   bool only_move_to_points = false;
   bool only_move_to_modes = false;
+  Index stack = 1;  ///< how many planes share a tile of rows
 };
 
 /// The order of sweeps, the normalisation and the handling of errors are as described for Pipeline.
@@ -41,7 +42,9 @@ class Engine {
 
   const Plan& plan() const { return plan_; }
   const Communicator& communicator() const { return communicator_; }
-  XTransformer<T>& x_transformer(int thread) { return x_transformers_[thread]; }
+  /// In 1D its tables are as long as the line, so a thread gets one only when it first asks, and
+  /// only on the rank that owns the points.
+  XTransformer<T>& x_transformer(int thread);
   TileScheduler& scheduler() { return scheduler_; }
 
   void sweep_columns(const Sweep& sweep, const ColumnFunction<T>& function,
@@ -57,12 +60,13 @@ class Engine {
 
  private:
   void allocate();
+  void make_transforms(int axis);
+  void allocate_line();
   AxisTransforms<T> axis_transforms(const Sweep& sweep, int axis) const;
   WireFormat wire_format(const Sweep& sweep, Side sender, TransposeKind kind) const;
+  void require_fields(FieldCounts field_counts, Side side) const;
   void begin(const Sweep& sweep, Side side);
   void finish(const Sweep& sweep);
-  template <class Compute>
-  void for_each_chunk(Range only_read, const Compute& compute);
   void sweep_pencils(const Sweep& sweep, const RowFunction<T>& function, Range only_read);
 
   OwnedCommunicator communicator_;
@@ -72,19 +76,20 @@ class Engine {
   TileScheduler scheduler_;
   TransposeComm main_comm_;
   std::optional<TransposeComm> pencil_comm_;
+  std::optional<TransposeComm> fold_column_comm_, fold_row_comm_;
   std::optional<Transpose<T>> transpose_;
   /// The pencils' transposes within planes, by slot.
   std::deque<Transpose<T>> pencil_transposes_;
   std::array<std::unique_ptr<SegmentedTransform<T>>, 3> transforms_;
   std::array<std::unique_ptr<LineTransform<T>>, 3> copiers_;
   std::array<std::unique_ptr<LineTransform<T>>, 3> partial_transforms_;  ///< see AxisTransforms
-  std::optional<Fold> fold_;
-  std::optional<FoldedLine<T>> folded_line_;  ///< only on the rank that owns the line
+  std::optional<LineModes<T>> line_modes_;
+  std::optional<LocalLine<T>> local_line_;
+  std::optional<DistributedLine<T>> distributed_line_;
 
   // These have one entry for each thread, or none if the layout does not need them.
-  std::vector<XTransformer<T>> x_transformers_;
+  std::vector<std::optional<XTransformer<T>>> x_transformers_;
   std::vector<ColumnWorker<T>> column_workers_;
-  std::vector<LineWorker<T>> line_workers_;
   std::vector<SlabWorker<T>> slab_workers_;
   std::vector<RowWorker<T>> row_workers_;
   std::vector<PencilWorker<T>> pencil_workers_;

@@ -1,52 +1,60 @@
-// The plane sweep of a 1D grid, which is folded into a plane so that its transforms fill the lanes.
-//
-// This is the four-step FFT (Bailey 1990). With R rows of M points, mode k + M q of the line is
-// element q of column k. Each column is transformed over its R elements, with neighbouring k in the
-// lanes, and multiplied by twiddle factors. The rows are then transformed as those of any plane.
+// The folded plane sweep of a periodic line, on one rank or on all of them. Both do the same
+// arithmetic.
 #pragma once
 
-#include <memory>
+#include <optional>
 #include <vector>
 
-#include "fftcore/src/cpu/line_accessor.hpp"
+#include "fftcore/src/cpu/fold_transformer.hpp"
+#include "fftcore/src/cpu/line_modes.hpp"
 #include "fftcore/src/cpu/plane_buffer.hpp"
-#include "fftcore/src/cpu/tile_scheduler.hpp"
-#include "fftcore/src/cpu/x_transformer.hpp"
+#include "fftcore/src/cpu/row_worker.hpp"
 
 namespace whorl::fft {
 
-/// The rank that owns the line has one, which all its threads share.
+/// For the rank that owns all modes. Its threads share one plane.
 template <Real T>
-class FoldedLine {
+class LocalLine {
  public:
-  /// `parities` must outlive this.
-  FoldedLine(const Plan& plan, Fold fold, const FieldParities& parities);
+  /// The modes and the parities must outlive this.
+  LocalLine(const Plan& plan, const LineModes<T>& modes, const FieldParities& parities);
 
-  /// Takes the line from the open chunk of the transpose to the points, and the outputs back.
-  void run(const Transpose<T>& transpose, FieldCounts field_counts,
-           const PointFunction<T>& function, TileScheduler& scheduler);
+  /// Takes the modes to the points, and the outputs back. It is not collective.
+  void run(FieldCounts field_counts, const PointFunction<T>& function, TileScheduler& scheduler);
+
+ private:
+  FieldTable<T> modes_of(Index column, Side reader) const;
+
+  const LineModes<T>& modes_;
+  PlaneBuffer<T> plane_;
+  FoldTransformer<T> transformer_;
+  PackPointers<T> first_column_;  ///< in the first field that the column sweep reads
+  std::vector<PrefetchQueue> queues_;
+};
+
+/// If Decomposition::distributes_line(), each rank has some blocks, some columns and some rows of
+/// the fold. A transpose leads from each of these to the next.
+template <Real T>
+class DistributedLine {
+ public:
+  /// Not collective. All arguments but the plan must outlive this.
+  DistributedLine(const Plan& plan, LineModes<T>& modes, const FieldParities& parities,
+                  TransposeComm& to_columns, TransposeComm& to_rows, MpiProgress& progress);
+
+  /// Collective. Takes the modes to the points, and the outputs back.
+  void run(FieldCounts field_counts, const PointFunction<T>& function, TileScheduler& scheduler);
 
  private:
   struct Worker {
-    XTransformer<T> along_x;
-    Buffer<T> spare;  ///< for each field, a pack of zeros and one for discarded modes
-    PackPointers<T> column;
-    PrefetchQueue queue;
+    LineAccessor<T> modes;
+    LineAccessor<T> column;
+    RowWorker<T> rows;
   };
 
-  void halve_self_conjugate_modes(int fields);
-  PackTable<T> column_of(const PackPointers<T>& blocks, Index column, Pack<T>* pruned,
-                         Worker& worker) const;
-  void apply_twiddles(Index column, int field, T real_factor, T imaginary_factor) const;
-
-  Grid grid_;
-  int fields_;
-  PlaneBuffer<T> plane_;
-  std::unique_ptr<SegmentedTransform<T>> along_rows_, along_columns_;
-  LineAccessor<T> accessor_;
-  PackPointers<T> sources_;
-  Buffer<T> halved_;    ///< copies of the first and the last block
-  Buffer<T> twiddles_;  ///< [column of packs][row]
+  LineModes<T>& modes_;
+  Transpose<T> to_columns_;
+  Transpose<T> to_rows_;
+  FoldTransformer<T> transformer_;
   std::vector<Worker> workers_;
 };
 

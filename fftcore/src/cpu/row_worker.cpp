@@ -3,9 +3,9 @@
 namespace whorl::fft {
 
 template <Real T>
-RowWorker<T>::RowWorker(const Plan& plan, int thread)
+RowWorker<T>::RowWorker(const Plan& plan, Index blocks, int thread)
     : thread_(thread),
-      blocks_(plan.decomposition().blocks()),
+      blocks_(blocks),
       discard_(plan.capacity().most()),
       sources_(blocks_ * kRows),
       targets_(blocks_ * kRows) {
@@ -13,38 +13,47 @@ RowWorker<T>::RowWorker(const Plan& plan, int thread)
 }
 
 template <Real T>
-void RowWorker<T>::find_sources(const Transpose<T>& transpose, Range rows, Index batch) {
-  Pack<T>* const* elements = accessors_[0].read(transpose, Side::planes, rows.begin, batch).data();
-  for (Index row = 0; row < kRows; ++row) {
-    if (row > 0 && row < rows.size())
-      elements = accessors_[row].read(transpose, Side::planes, rows.begin + row, batch).data();
-    for (Index block = 0; block < blocks_; ++block) sources_[block * kRows + row] = elements[block];
-  }
+void RowWorker<T>::find_sources(const Transpose<T>& transpose, Lines lines) {
+  lines.for_each([&](Index row, Index y, Index batch) {
+    const PackPointers<T>& elements = accessors_[row].read(transpose, Side::planes, y, batch);
+    for (Index repeat = row; repeat < (row + 1 == lines.size() ? kRows : row + 1); ++repeat) {
+      for (Index block = 0; block < blocks_; ++block)
+        sources_[block * kRows + repeat] = elements[block];
+    }
+  });
 }
 
 template <Real T>
-void RowWorker<T>::find_targets(const Transpose<T>& transpose, Range rows, Index batch) {
-  if (rows.size() < kRows) std::ranges::fill(targets_, discard_.data());
-  for (Index row = 0; row < rows.size(); ++row) {
-    const PackPointers<T>& elements = accessors_[row].write(transpose, rows.begin + row, batch);
+void RowWorker<T>::find_targets(const Transpose<T>& transpose, Lines lines) {
+  if (lines.size() < kRows) std::ranges::fill(targets_, discard_.data());
+  lines.for_each([&](Index row, Index y, Index batch) {
+    const PackPointers<T>& elements = accessors_[row].write(transpose, y, batch);
     for (Index block = 0; block < blocks_; ++block) targets_[block * kRows + row] = elements[block];
-  }
+  });
 }
 
 template <Real T>
 void RowWorker<T>::run(const Transpose<T>& transpose, FieldCounts field_counts,
-                       const RowFunction<T>& function, Range rows, Range planes,
+                       const RowFunction<T>& function, const RowTiles<T>& tiles,
                        TileScheduler& scheduler) {
-  const Index tiles_in_a_plane = divide_up(rows.size(), kRows);
   while (const std::optional<Index> tile = scheduler.take(thread_)) {
-    const Index batch = *tile / tiles_in_a_plane;
-    const Index first = rows.begin + *tile % tiles_in_a_plane * kRows;
-    const Range y = intersect(rows, {first, first + kRows});
-    if (field_counts.to_points > 0) find_sources(transpose, y, batch);
-    if (field_counts.to_modes > 0) find_targets(transpose, y, batch);
-    function({thread_, {sources_.data()}, {targets_.data()}, 1, y, planes.begin + batch, queue_});
-    for (Index row = 0; field_counts.to_modes > 0 && row < y.size(); ++row)
-      accessors_[row].deliver(transpose, y.begin + row, batch);
+    const Index batch = *tile / tiles.in_a_plane() * tiles.stack;
+    const Index first = tiles.rows.begin + *tile % tiles.in_a_plane() * kRows;
+    const Lines lines{intersect(tiles.rows, {first, first + kRows}),
+                      {batch, std::min(batch + tiles.stack, tiles.planes.size())}};
+    if (field_counts.to_points > 0) find_sources(transpose, lines);
+    if (field_counts.to_modes > 0) find_targets(transpose, lines);
+    function({.thread = thread_,
+              .sources = {sources_.data()},
+              .targets = {targets_.data()},
+              .field_stride = 1,
+              .y = {first, first + lines.size()},
+              .z = tiles.planes.begin + batch,
+              .queue = queue_,
+              .plane_rows = tiles.stack > 1 ? tiles.rows.size() : 0});
+    if (field_counts.to_modes == 0) continue;
+    lines.for_each(
+        [&](Index row, Index y, Index plane) { accessors_[row].deliver(transpose, y, plane); });
   }
 }
 

@@ -10,24 +10,47 @@
 
 namespace whorl::fft {
 
+/// Some rows in each of some planes, cut into tiles.
+template <Real T>
+struct RowTiles {
+  Index in_a_plane() const { return divide_up(rows.size(), PointTile<T>::kRows); }
+  Index count() const { return in_a_plane() * divide_up(planes.size(), stack); }
+
+  Range rows;
+  Range planes{0, 1};  ///< the transpose's batch
+  Index stack = 1;     ///< how many planes share a tile
+};
+
 template <Real T>
 class RowWorker {
  public:
-  RowWorker(const Plan& plan, int thread);
+  /// A row has so many blocks.
+  RowWorker(const Plan& plan, Index blocks, int thread);
 
-  static Index tiles(Range rows, Range planes) {
-    return divide_up(rows.size(), kRows) * planes.size();
-  }
-
-  /// Takes tiles of rows from the scheduler until none is left. `planes` is the transpose's batch.
+  /// Takes tiles from the scheduler until none is left.
   void run(const Transpose<T>& transpose, FieldCounts field_counts, const RowFunction<T>& function,
-           Range rows, Range planes, TileScheduler& scheduler);
+           const RowTiles<T>& tiles, TileScheduler& scheduler);
 
  private:
   static constexpr Index kRows = PointTile<T>::kRows;
 
-  void find_sources(const Transpose<T>& transpose, Range rows, Index batch);
-  void find_targets(const Transpose<T>& transpose, Range rows, Index batch);
+  /// The lines of the transpose that make up a tile.
+  struct Lines {
+    Index size() const { return rows.size() * batches.size(); }
+    /// Calls `visit(row of the tile, index, batch)` for each.
+    template <class Visit>
+    void for_each(const Visit& visit) const {
+      for (Index row = 0, batch = batches.begin; batch < batches.end; ++batch) {
+        for (Index y = rows.begin; y < rows.end; ++y) visit(row++, y, batch);
+      }
+    }
+
+    Range rows;
+    Range batches;
+  };
+
+  void find_sources(const Transpose<T>& transpose, Lines lines);
+  void find_targets(const Transpose<T>& transpose, Lines lines);
 
   int thread_;
   Index blocks_;

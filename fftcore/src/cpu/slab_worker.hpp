@@ -15,13 +15,15 @@ class SlabWorker {
   /// `row_effort` is LineTransform::effort() of the transform along x.
   SlabWorker(const Plan& plan, const Transpose<T>& transpose, Index row_effort, int thread);
 
-  /// Takes planes from the scheduler until none is left.
+  /// Takes stacks of planes from the scheduler until none is left. `stack` is one, or
+  /// Decomposition::stacked_planes().
   void run(const AxisTransforms<T>& along_y, const RowFunction<T>& function, Range planes,
-           TileScheduler& scheduler);
+           Index stack, TileScheduler& scheduler);
 
  private:
-  void prefetch_tile(const AxisTransforms<T>& along_y, Index tile);
+  void prefetch_after(const AxisTransforms<T>& along_y, Index tile, Range next_planes);
 
+  const Transpose<T>& transpose_;
   int thread_;
   Index row_effort_;
   YTransformer<T> y_transformer_;

@@ -39,6 +39,7 @@ struct RowTile {
   Range y;
   Index z;
   PrefetchQueue& queue;
+  Index plane_rows = 0;  ///< as in PointTile
 };
 
 template <Real T>

@@ -47,6 +47,14 @@ class TileScheduler {
     for (int thread = 0; thread < threads; ++thread) work_and_catch(thread);
   }
 
+  /// Calls `work(index, thread)` once for each index, as run() would.
+  template <class Work>
+  void for_each(Range indices, const Work& work) {
+    run(indices.size(), [&](int thread) {
+      while (const std::optional<Index> tile = take(thread)) work(indices.begin + *tile, thread);
+    });
+  }
+
   std::optional<Index> take(int thread) {
     keep_messages_moving(thread);
     for (std::size_t& helping = shares_[thread].helping; helping < thread + shares_.size();

@@ -21,6 +21,7 @@ XTransformer<T>::XTransformer(const Plan& plan, const SegmentedTransform<T>& alo
       real_(plan.grid().is_real()),
       fold_(fold ? fold->rows : 0),
       blocks_(PlaneLayout(plan, fold).blocks),
+      modes_(fold ? fold->row_length : plan.grid().modes(0)),
       normalisation_(static_cast<T>(1 / plan.grid().total_points())),
       scratch_(x_scratch_packs(plan, fold)),
       lines_{scratch_.data(), x_line_stride(plan.grid(), fold)},
@@ -95,6 +96,7 @@ template <Real T>
 void XTransformer<T>::start_to_points(const RowTile<T>& tile, Index first_row, int field) {
   const Index line = field * lines_.stride;
   merge_rows({blocks_,
+              modes_,
               {tile.sources.entries + first_row, tile.sources.offset + field * tile.field_stride},
               {merged_positive_.data(), line},
               {real_ ? merged_negative_.data() : nullptr, line},
@@ -126,6 +128,7 @@ void XTransformer<T>::finish_to_modes(const RowTile<T>& tile, Index first_row, i
                                                          {split_positive_.data(), line});
   }
   split_rows({blocks_,
+              modes_,
               {tile.targets.entries + first_row, tile.targets.offset + field * tile.field_stride},
               {split_positive_.data(), line},
               {real_ ? split_negative_.data() : nullptr, line},
@@ -167,7 +170,8 @@ void XTransformer<T>::visit_points(const RowTile<T>& tile, Range y, FieldCounts 
               .y = y,
               .z = tile.z,
               .first = first * block * PointTile<T>::kRows,
-              .fold = fold_});
+              .fold = fold_,
+              .plane_rows = tile.plane_rows});
     apply_point_factors(parities_.to_modes, field_counts.to_modes, outputs, slots, true);
     along_x_.start_to_modes({some, field_counts.to_modes, {line_.data()}, lines_.stride, outputs},
                             tile.queue);

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "fftcore/src/cpu/sweep_arguments.hpp"
-#include "fftcore/src/geometry/fold.hpp"
 #include "fftcore/src/kernels/wall_passes.hpp"
 #include "fftcore/src/storage/buffer.hpp"
 
@@ -56,6 +55,7 @@ class XTransformer {
   bool real_;
   Index fold_;  ///< as in PointTile
   Index blocks_;
+  Index modes_;  ///< of a row
   T normalisation_;
   Buffer<T> scratch_;
   /// Half-transformed lines, in which the outputs overwrite the inputs.

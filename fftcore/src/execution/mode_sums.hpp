@@ -5,6 +5,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 #include <vector>
 
@@ -18,8 +19,17 @@ namespace whorl::fft::exec {
 struct SumTarget {
   static constexpr int kMaxSums = 16;  ///< the most sums that one loop may form
 
+  /// The target whose `sums[0]` is this one's `sums[first]`.
+  template <Real T>
+  SumTarget from(Index first) const {
+    return {lanes + first * kLanes<T>, exact.from(first * ExactAccumulator::kSumSlots), pack_step};
+  }
+
   double* lanes;           ///< the CPU's partial sums over a column, as [sum][lane]
   ExactAccumulator exact;  ///< what a GPU adds to
+  /// Along x the packs of a column differ in their multiplicities, so each has partial sums of its
+  /// own, this far apart. Otherwise it is zero.
+  Index pack_step = 0;
 };
 
 namespace detail {
@@ -59,9 +69,10 @@ void sum_over_modes(const ModeBlock<T>& block, const Body& body, SumTarget targe
     return gpu::launch(*block.space.stream(), rows.width * divide_up(rows.count, Kernel::kRows),
                        Kernel{body, rows, target.exact});
   }
-  detail::for_each_lane(block, [body, sums = target.lanes](Wavevector<T> k, PackLane<T> at) {
-    body(k, at, Values<double>{sums + at.lane, kLanes<T>});
-  });
+  detail::for_each_lane(
+      block, [body, sums = target.lanes, step = target.pack_step](Wavevector<T> k, PackLane<T> at) {
+        body(k, at, Values<double>{sums + at.pack * step + at.lane, kLanes<T>});
+      });
 }
 
 /// Holds several sums during a column sweep. Call sum_over_modes() for the blocks of a column
@@ -73,26 +84,32 @@ class ModeSums {
   ModeSums(ExecutionSpace space, const Wavenumbers<T>& wavenumbers, Index count)
       : wavenumbers_(wavenumbers),
         count_(count),
+        pack_step_(wavenumbers.has_columns_along_x() ? count * kLanes<T> : 0),
         // The padding keeps threads off each other's cache lines.
-        lanes_(space.host_threads(), std::vector<double>((count + 2) * kLanes<T>)),
+        lanes_(space.host_threads(),
+               std::vector<double>((count + 2) * kLanes<T> + ModeBlock<T>::kMaxPacks * pack_step_)),
         totals_(ReproducibleReduction::of_sums(space, count)) {}
 
   /// The target of a loop whose `sums[0]` is the sum of number `first`.
   SumTarget target(const ModeBlock<T>& block, Index first) {
-    return {lanes_[block.thread].data() + first * kLanes<T>,
-            totals_.accumulator().from(first * ExactAccumulator::kSumSlots)};
+    const SumTarget all{lanes_[block.thread].data(), totals_.accumulator(), pack_step_};
+    return all.from<T>(first);
   }
 
   void end_column(const ColumnGroup<T>& group) {
     if (group.device_columns != nullptr) return;
     double* const lanes = lanes_[group.thread].data();
-    const double* const weights = wavenumbers_.multiplicity(group.column);
+    const Multiplicities weights = wavenumbers_.multiplicities(group.column);
+    const Index packs = pack_step_ > 0 ? wavenumbers_.column_length(group.column) : 1;
     for (Index s = 0; s < count_; ++s) {
-      totals_.accumulator().add(
-          group.thread, s,
-          std::inner_product(weights, weights + kLanes<T>, lanes + s * kLanes<T>, 0.0));
+      std::array<double, kLanes<T>> sums{};
+      for (Index pack = 0; pack < packs; ++pack) {
+        for (int lane = 0; lane < kLanes<T>; ++lane)
+          sums[lane] += weights[pack][lane] * lanes[pack * pack_step_ + s * kLanes<T> + lane];
+      }
+      totals_.accumulator().add(group.thread, s, std::accumulate(sums.begin(), sums.end(), 0.0));
     }
-    std::fill_n(lanes, count_ * kLanes<T>, 0.0);
+    std::fill_n(lanes, packs * count_ * kLanes<T>, 0.0);
   }
 
   /// Collective. Returns the sums, and resets them.
@@ -103,7 +120,8 @@ class ModeSums {
  private:
   const Wavenumbers<T>& wavenumbers_;
   Index count_;
-  std::vector<std::vector<double>> lanes_;  ///< [thread][sum][lane]
+  Index pack_step_;                         ///< as in SumTarget
+  std::vector<std::vector<double>> lanes_;  ///< [thread][pack][sum][lane]
   ReproducibleReduction totals_;
 };
 

@@ -2,8 +2,6 @@
 
 #include <vector>
 
-#include "fftcore/src/geometry/fold.hpp"
-
 namespace whorl::fft::exec {
 
 template <Real T>
@@ -12,8 +10,14 @@ PointArray<T>::PointArray(Pipeline<T>& pipeline, const Box& box, int fields)
   if (!pipeline.device()) {
     const Index tiles = divide_up(box[1].size(), PointTile<T>::kRows) * box[2].size();
     on_host_ = Buffer<T>(fields_ * tiles * box[0].size());
-    if (const std::optional<Fold> fold = Fold::of(pipeline.decomposition()); fold && tiles > 0)
-      folded_ = Buffer<T>(fields_ * divide_up(fold->rows, PointTile<T>::kRows) * fold->row_length);
+    const Decomposition& decomposition = pipeline.decomposition();
+    stack_ = decomposition.stacked_planes();
+    if (stack_ > 1) folded_ = Buffer<T>(fields_ * divide_up(tiles, stack_) * box[0].size());
+    if (const std::optional<Fold>& fold = decomposition.fold()) {
+      const Range rows = decomposition.fold_row_partition()[pipeline.communicator().rank()];
+      first_folded_row_ = rows.begin;
+      folded_ = Buffer<T>(fields_ * divide_up(rows.size(), PointTile<T>::kRows) * fold->row_length);
+    }
     return;
   }
   const Plan& plan = pipeline.device()->plan();
@@ -30,9 +34,12 @@ PointArray<T>::PointArray(Pipeline<T>& pipeline, const Box& box, int fields)
 template <Real T>
 T* PointArray<T>::start_of(const PointTile<T>& tile) const {
   constexpr Index kRows = PointTile<T>::kRows;
-  const Index number = (tile.z - box_[2].begin) * divide_up(box_[1].size(), kRows) +
-                       (tile.y.begin - box_[1].begin) / kRows;
-  return reinterpret_cast<T*>((tile.fold > 0 ? folded_ : on_host_).data()) +
+  const Index plane = tile.z - box_[2].begin;
+  const Index number =
+      tile.is_folded()
+          ? plane / stack_ + (tile.y.begin - first_folded_row_) / kRows
+          : plane * divide_up(box_[1].size(), kRows) + (tile.y.begin - box_[1].begin) / kRows;
+  return reinterpret_cast<T*>((tile.is_folded() ? folded_ : on_host_).data()) +
          number * fields_ * cpu_stride(tile);
 }
 
@@ -57,12 +64,22 @@ void PointArray<T>::assign(int field, std::span<const double> dense) {
     T* const values = start_of(tile) + field * cpu_stride(tile) + tile.first;
     for (Index i = 0; i < tile.size(); ++i) {
       const auto [x, y, z] = tile.position(i);
-      const Index row = (z - box_[2].begin) * box_[1].size() + y - box_[1].begin;
+      const Index row =
+          tile.fold > 0 ? 0 : (z - box_[2].begin) * box_[1].size() + y - box_[1].begin;
       values[i] = static_cast<T>(dense[row * nx + x]);
     }
   };
   pipeline_->sweep_planes({}, fill);
-  if (Fold::of(pipeline_->decomposition())) pipeline_->sweep_planes({}, fill, Extent::folded);
+  const Decomposition& decomposition = pipeline_->decomposition();
+  std::vector<double> whole_line;
+  if (decomposition.distributes_line()) {
+    // Only the first rank has any values, so the sum gives them to all.
+    whole_line.assign(dense.begin(), dense.end());
+    whole_line.resize(nx);
+    pipeline_->communicator().sum(whole_line);
+    dense = whole_line;
+  }
+  if (decomposition.fold() || stack_ > 1) pipeline_->sweep_planes({}, fill, Extent::folded);
 }
 
 template class PointArray<float>;

@@ -23,7 +23,7 @@ class PointArray {
   Values<const T> in(const PointBlock<T>& block) const {
     if (fields_ == 0) return {};
     if (block.gpu_tile != nullptr) return {start_of(*block.gpu_tile), block.count};
-    if (on_host_.data() == nullptr) return {};
+    if (pipeline_->device() != nullptr) return {};
     return {start_of(*block.cpu_tile) + block.cpu_tile->first, cpu_stride(*block.cpu_tile)};
   }
   /// The same fields, for a loop to set. Folded blocks see only what assign() has set.
@@ -45,8 +45,10 @@ class PointArray {
   Index fields_ = 0;
   Index first_plane_ = 0;
   Index tile_planes_ = 0;
+  Index stack_ = 1;
+  Index first_folded_row_ = 0;
   Buffer<T> on_host_;      ///< [tile][field][point]
-  Buffer<T> folded_;       ///< the same for the tiles of a folded line
+  Buffer<T> folded_;       ///< the same for the tiles of Extent::folded
   gpu::Memory on_device_;  ///< [tile][field][point]
 };
 

@@ -23,6 +23,15 @@ struct WithMultiplicity {
 
 }  // namespace detail
 
+/// For each mode of a column, how many of the full spectrum it stands for: 2, 1 or 0.
+struct Multiplicities {
+  /// Those of a pack's lanes.
+  const double* operator[](Index pack) const { return first + pack * step; }
+
+  const double* first;
+  Index step;  ///< zero unless the column lies along x
+};
+
 /// Nothing here is collective.
 template <Real T>
 class Wavenumbers {
@@ -89,15 +98,19 @@ class Wavenumbers {
     }
   }
 
-  /// For each lane of a column, how many modes of the full spectrum it stands for: 2, 1 or 0.
-  const double* multiplicity(Index column) const { return &multiplicity_[columns_[column].x]; }
+  Multiplicities multiplicities(Index column) const {
+    return {&multiplicity_[columns_[column].x], has_columns_along_x() ? kLanes<T> : 0};
+  }
+  bool has_columns_along_x() const { return decomposition_.has_columns_along_x(); }
+  /// The number of packs that one field has in a column.
+  Index column_length(Index column) const { return columns_[column].length; }
 
   /// Cuts a column into blocks, and calls `visit(block)` for each.
   template <class Visit>
   void split_column(Index column, int thread, ExecutionSpace space, const Visit& visit) const {
     if (decomposition_.grid().has_chebyshev()) return visit(whole_column(column, thread, space));
     const auto [x, y, length] = columns_[column];
-    const Index x_step = decomposition_.has_columns_along_x() ? kLanes<T> : 0;
+    const Index x_step = has_columns_along_x() ? kLanes<T> : 0;
     const Index z_step = decomposition_.grid().column_axis() == 2 ? 1 : 0;
     const Index y_step = x_step > 0 ? 0 : 1 - z_step;
     // A spherical cutoff removes modes between the positive and the negative ones of a column.

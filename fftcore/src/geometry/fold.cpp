@@ -2,16 +2,16 @@
 
 #include <utility>
 
+#include "fftcore/src/geometry/partition.hpp"
+
 namespace whorl::fft {
 
-std::optional<Fold> Fold::of(const Decomposition& decomposition) {
-  const Index points = decomposition.grid().points(0);
-  const Index packs = points / decomposition.lanes();
-  if (!decomposition.has_columns_along_x() || points % decomposition.lanes() != 0 || packs < 4)
-    return std::nullopt;
+std::optional<Fold> Fold::of(Index points, int lanes) {
+  const Index packs = points / lanes;
+  if (points % lanes != 0 || packs < 4) return std::nullopt;
   // Up to an eighth more work in the rows matters less than lines that fit the cache.
   const auto cost = [&](Index count) {
-    const Index tile = decomposition.rows_in_a_tile();
+    const Index tile = 2 * Index{lanes};
     return std::pair(8 * divide_up(count, tile) * tile / count, count + points / count);
   };
   Index best = packs;
@@ -20,7 +20,7 @@ std::optional<Fold> Fold::of(const Decomposition& decomposition) {
     for (const Index count : {factor, packs / factor})
       best = cost(count) < cost(best) ? count : best;
   }
-  return Fold{points / best, best};
+  return Fold{points / best, best, packs / best};
 }
 
 }  // namespace whorl::fft

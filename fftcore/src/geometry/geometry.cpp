@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <numbers>
+#include <numeric>
 #include <stdexcept>
 #include <utility>
 
@@ -17,15 +18,6 @@ int divisor_of(Cutoff cutoff) {
 }
 
 }  // namespace
-
-Range Partition::operator[](Index part) const {
-  const Index grains = divide_up(whole.size(), grain);
-  const auto start = [&](Index p) {
-    const Index before = p * (grains / parts) + std::min(p, grains % parts);
-    return std::min(whole.end, whole.begin + before * grain);
-  };
-  return {start(part), start(part + 1)};
-}
 
 Grid::Grid(std::span<const Index> points, Cutoff cutoff, Numbers numbers, const Bases& bases)
     : dimensions_(static_cast<int>(points.size())), cutoff_(cutoff), numbers_(numbers) {
@@ -108,38 +100,55 @@ double Grid::total_points() const {
 }
 
 Decomposition::Decomposition(const Grid& grid, int lanes, ProcessGrid ranks, bool pairs_planes)
-    : grid_(grid), lanes_(lanes), ranks_(ranks), pairs_planes_(pairs_planes) {}
+    : grid_(grid),
+      lanes_(lanes),
+      ranks_(ranks),
+      pairs_planes_(pairs_planes),
+      fold_(has_columns_along_x() ? Fold::of(grid.points(0), lanes) : std::nullopt),
+      column_partition_(split_columns()) {}
+
+bool Decomposition::distributes_line() const {
+  // On a shorter line, the four transposes of a stage would take as long as its transforms.
+  constexpr Index kFewestPoints = 1 << 15;
+  return fold_ && ranks() > 1 && grid_.points(0) >= kFewestPoints;
+}
+
+Index Decomposition::stacked_planes() const {
+  // Ranks get whole stacks, so a grid of few planes would leave some of them idle.
+  constexpr Index kFewestPlanes = 64;
+  const bool stacks = grid_.points(2) >= kFewestPlanes && grid_.is_real() &&
+                      !grid_.has_chebyshev() && !pairs_planes_;
+  return stacks ? std::max<Index>(1, rows_in_a_tile() / grid_.points(1)) : 1;
+}
 
 Partition Decomposition::plane_partition() const {
   return {{0, grid_.points(grid_.column_axis())},
           ranks_[0],
-          grid_.dimensions() < 3 ? rows_in_a_tile() : (pairs_planes_ ? 2 : 1)};
+          grid_.dimensions() < 3 ? rows_in_a_tile() : (pairs_planes_ ? 2 : stacked_planes())};
 }
 
-Partition Decomposition::column_partition() const {
-  if (grid_.is_chebyshev_line()) return {{0, blocks()}, ranks_[0], blocks()};
-  if (grid_.is_periodic_line()) return {{0, blocks()}, ranks_[0], kBlocksAlongX};
+Partition Decomposition::fold_row_partition() const {
+  const Index rows = fold_.value().rows;
+  return {{0, rows}, ranks_[0], distributes_line() ? rows_in_a_tile() : rows};
+}
+
+Partition Decomposition::split_columns() const {
+  if (distributes_line())
+    return {{0, blocks()}, ranks_[0], std::lcm(kBlocksAlongX, fold_.value().blocks)};
+  if (grid_.is_chebyshev_line() || grid_.is_periodic_line())
+    return {{0, blocks()}, ranks_[0], blocks()};
+  if (grid_.dimensions() < 3) return {{0, blocks()}, ranks_[0]};
   if (pairs_y_modes()) return {{0, 2 * grid_.modes(1)}, ranks_[0], 2};
-  return {{0, grid_.dimensions() == 3 ? grid_.modes(1) : blocks()}, ranks_[0]};
-}
-
-Index Decomposition::column_of_block(Index block) const {
-  if (block == 0) return 0;
-  const bool ends_a_run = block + 1 == blocks() && block > 1 && block % kBlocksAlongX != 0;
-  return 1 + block / kBlocksAlongX + (ends_a_run ? 1 : 0);
-}
-
-Index Decomposition::first_block_of(Index column) const {
-  const Index last = blocks() - 1;
-  if (const Index beyond = column - column_of_block(last); beyond >= 0) return last + beyond;
-  return column <= 1 ? column : (column - 1) * kBlocksAlongX;
+  if (!grid_.is_spherical() || pairs_planes_ || ranks_[0] == 1)
+    return {{0, grid_.modes(1)}, ranks_[0]};
+  // At every y mode, the first process column has the most active blocks.
+  std::vector<Index> weights(grid_.modes(1));
+  for (Index y = 0; y < std::ssize(weights); ++y) weights[y] = active_blocks(0, y);
+  return Partition::by_weight(weights, ranks_[0]);
 }
 
 Index Decomposition::columns(int rank) const {
-  if (has_columns_along_x()) {
-    const Range mine = column_partition()[rank];
-    return mine.empty() ? 0 : column_of_block(mine.end - 1) + 1 - column_of_block(mine.begin);
-  }
+  if (has_columns_along_x()) return divide_up(column_partition_[rank].size(), kBlocksAlongX);
   const Box box = mode_box(rank);
   return divide_up(box[0].size(), lanes_) * (grid_.dimensions() == 3 ? box[1].size() : 1);
 }
@@ -165,9 +174,8 @@ Box Decomposition::mode_box(int rank) const {
 Box Decomposition::column_box(int rank, Index column) const {
   Box box = mode_box(rank);
   if (has_columns_along_x()) {
-    const Index number = column_of_block(box[0].begin / lanes_) + column;
-    box[0] =
-        intersect(box[0], {first_block_of(number) * lanes_, first_block_of(number + 1) * lanes_});
+    const Index first = box[0].begin + column * kBlocksAlongX * lanes_;
+    box[0] = intersect(box[0], {first, first + kBlocksAlongX * lanes_});
     return box;
   }
   Index block = column;
@@ -200,6 +208,12 @@ Index Decomposition::active_blocks(int rank, Index y) const {
 }
 
 double Decomposition::work(int rank) const {
+  if (distributes_line()) {
+    const Index tiles = divide_up(fold_row_partition()[rank].size(), rows_in_a_tile());
+    return static_cast<double>(lanes_ *
+                               (tiles * fold_.value().row_length +
+                                fold_column_partition()[rank].size() * fold_.value().rows));
+  }
   Index full_columns = column_batch(rank) * column_partition()[rank / ranks_[1]].size();
   if (grid_.is_spherical() && grid_.dimensions() == 3) {
     const Range ys = mode_box(rank)[1];
@@ -212,6 +226,13 @@ double Decomposition::work(int rank) const {
   const Index y_lines = grid_.dimensions() == 3 ? column_batch(rank) * box[2].size() : 0;
   return static_cast<double>(lanes_ * (x_lines * grid_.points(0) + y_lines * grid_.points(1) +
                                        full_columns * grid_.points(grid_.column_axis())));
+}
+
+double Decomposition::most_work() const {
+  double most = work(0);
+  for (int row = 1; column_partition_.starts && row < ranks_[0]; ++row)
+    most = std::max(most, work(row * ranks_[1]));
+  return most;
 }
 
 }  // namespace whorl::fft

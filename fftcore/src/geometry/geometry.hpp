@@ -9,33 +9,12 @@
 #include <string>
 #include <string_view>
 
+#include "fftcore/src/geometry/fold.hpp"
 #include "fftcore/src/geometry/parity.hpp"
+#include "fftcore/src/geometry/partition.hpp"
 #include "whorl/fft_types.hpp"
 
 namespace whorl::fft {
-
-constexpr Index divide_up(Index a, Index b) { return (a + b - 1) / b; }
-
-inline Range intersect(Range a, Range b) {
-  const Index begin = std::max(a.begin, b.begin);
-  return {begin, std::max(begin, std::min(a.end, b.end))};
-}
-
-inline Box intersect(const Box& a, const Box& b) {
-  return {intersect(a[0], b[0]), intersect(a[1], b[1]), intersect(a[2], b[2])};
-}
-
-inline Index volume(const Box& box) { return box[0].size() * box[1].size() * box[2].size(); }
-
-/// Divides a range into consecutive parts, as evenly as whole multiples of `grain` allow. Earlier
-/// parts are never smaller than later ones, and the last ones may be empty.
-struct Partition {
-  Range whole;
-  Index parts = 1;
-  Index grain = 1;
-
-  Range operator[](Index part) const;
-};
 
 /// Whether the values at the grid points are real or complex.
 enum class Numbers { real, complex };
@@ -199,7 +178,8 @@ using ProcessGrid = std::array<int, 2>;
 /// through the transposes, and the column sweep separates the two halves into two columns.
 ///
 /// A 1D grid has one mode along its column axis. So that a loop still covers several packs, a
-/// column of a periodic line is a run of consecutive blocks; see has_columns_along_x().
+/// column of a periodic line is a run of consecutive blocks; see has_columns_along_x(). The first
+/// rank owns all points of such a line and, unless distributes_line(), all its modes.
 class Decomposition {
  public:
   static constexpr Index kBlocksAlongX = 16;  ///< the most in a column along x
@@ -218,13 +198,17 @@ class Decomposition {
   /// -ky, so column_partition() has two indices for each y mode, in that order.
   bool pairs_y_modes() const { return grid_.dimensions() == 3 && grid_.half_axis() == 1; }
   Index rows_in_a_tile() const { return 2 * Index{lanes_}; }
-  /// Whether the packs of a column are consecutive blocks. The first and the last block are columns
-  /// of their own, so that all modes in one lane of a column have the same Grid::multiplicity().
+  /// Whether each column is a run of kBlocksAlongX consecutive blocks, or the rest of the line.
   bool has_columns_along_x() const { return grid_.is_periodic_line() && !pairs_planes_; }
-  /// If has_columns_along_x(), the number of the column that has a block, counted over all ranks.
-  Index column_of_block(Index block) const;
-  /// The first block of such a column, or blocks() for the one after the last.
-  Index first_block_of(Index column) const;
+
+  // The next three say how a sweep with Extent::folded arranges the points.
+
+  /// Only a line that has_columns_along_x() can have one.
+  const std::optional<Fold>& fold() const { return fold_; }
+  /// Whether the line is long enough for the ranks to share the columns and the rows of its fold.
+  bool distributes_line() const;
+  /// How many planes share one tile. It exceeds one only on a long 3D grid with few rows.
+  Index stacked_planes() const;
 
   Box point_box(int rank) const;
   Box mode_box(int rank) const;
@@ -234,11 +218,17 @@ class Decomposition {
 
   /// Splits the points of the column axis over the process rows.
   Partition plane_partition() const;
-  /// Splits the y modes (in 3D) or the blocks (otherwise) over the process rows.
-  Partition column_partition() const;
+  /// Splits the y modes (in 3D) or the blocks (otherwise) over the process rows. Under a spherical
+  /// cutoff the CPU's ranks get about equally many columns that meet the sphere.
+  const Partition& column_partition() const { return column_partition_; }
   /// In 3D, these split the y points and the blocks over the process columns.
   Partition row_partition() const { return {{0, grid_.points(1)}, ranks_[1], rows_in_a_tile()}; }
   Partition block_partition() const { return {{0, blocks()}, ranks_[1]}; }
+
+  /// If distributes_line(), this splits the fold's columns of packs.
+  Partition fold_column_partition() const { return {{0, fold_.value().blocks}, ranks_[0]}; }
+  /// Splits the rows of a fold. The first rank has them all unless distributes_line().
+  Partition fold_row_partition() const;
 
   /// How many blocks a rank has for each of its indices in column_partition(). Below 3D it is one.
   Index column_batch(int rank) const {
@@ -266,12 +256,18 @@ class Decomposition {
 
   /// A measure of a rank's load: the total length of its 1D transforms of one field.
   double work(int rank) const;
+  /// The highest work() of any rank.
+  double most_work() const;
 
  private:
+  Partition split_columns() const;
+
   Grid grid_;
   int lanes_;
   ProcessGrid ranks_;
   bool pairs_planes_;
+  std::optional<Fold> fold_;
+  Partition column_partition_;
 };
 
 }  // namespace whorl::fft

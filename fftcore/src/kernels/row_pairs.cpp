@@ -59,6 +59,15 @@ HWY_INLINE void store_transposed(Strip<T> from, Strip<T> to, T scale) {
   for (int i = 0; i < kWidth<T>; ++i) store(square[i], to[i]);
 }
 
+template <Real T, class... More>
+HWY_INLINE void store_zeros(Strip<T> first, More... more) {
+  WHORL_UNROLL
+  for (int i = 0; i < kWidth<T>; ++i) {
+    store(splat(T{0}), first[i]);
+    (store(splat(T{0}), more[i]), ...);
+  }
+}
+
 template <bool Split, Real T>
 void transpose_complex_tile(const RowPairs<T> pairs, T scale) {
   for (Index block = 0; block < pairs.blocks; ++block) {
@@ -103,6 +112,10 @@ void transpose_tile(const RowPairs<T> pairs, T scale) {
         const Strip<T> a_im = imaginary(pairs.rows, a, mode);
         const Strip<T> b_re = real(pairs.rows, b, mode);
         const Strip<T> b_im = imaginary(pairs.rows, b, mode);
+        if (kWidth<T> < kLanes<T> && k >= pairs.modes) {
+          if constexpr (Split) store_zeros(a_re, a_im, b_re, b_im);
+          continue;
+        }
         const Strip<T> plus_re = real(pairs.positive, k, row);
         const Strip<T> plus_im = imaginary(pairs.positive, k, row);
         const Strip<T> minus_re = real(pairs.negative, k, row);

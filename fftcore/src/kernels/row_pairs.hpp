@@ -14,6 +14,7 @@ namespace whorl::fft {
 template <Real T>
 struct RowPairs {
   Index blocks;
+  Index modes;            ///< those beyond may be skipped when merging, and split as zeros
   PackTable<T> rows;      ///< [block][row]: the half spectra of the real rows
   PackTable<T> positive;  ///< [k]: mode +k of the complex lines, for k below blocks * kLanes
   PackTable<T> negative;  ///< [k]: mode -k

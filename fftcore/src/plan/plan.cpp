@@ -79,11 +79,11 @@ std::vector<ProcessGrid> rank_process_grids(const Grid& grid, int lanes, int ran
        ++process_columns) {
     if (ranks % process_columns == 0) grids.push_back({ranks / process_columns, process_columns});
   }
-  // Rank 0 has the most work. Pencils are charged extra for their second transpose, and the charge
-  // grows with the number of peers.
+  // Pencils are charged extra for their second transpose, and the charge grows with the number of
+  // peers.
   const auto cost = [&](ProcessGrid candidate) {
     const double peers = (candidate[0] + candidate[1]) / (2 * std::sqrt(ranks));
-    return Decomposition(grid, lanes, candidate).work(0) *
+    return Decomposition(grid, lanes, candidate).most_work() *
            (candidate[1] == 1 ? 1 : 1.25 + 0.05 * std::log2(peers));
   };
   std::ranges::stable_sort(grids, {}, cost);
@@ -102,6 +102,10 @@ Plan::Plan(const Grid& grid, int lanes, FieldCounts capacity, const Execution& a
   execution_.backend = choose_backend(asked.backend);
   if (single_precision() && asked.transport == Transport::float32)
     execution_.transport = Transport::native;
+  if (decomposition_.has_columns_along_x() && execution_.transport != Transport::native) {
+    execution_.transport = Transport::native;
+    add_note("a periodic 1D grid always uses the native transport");
+  }
   execution_.process_grid = decomposition_.process_grid();
   if (asked.process_grid[1] > execution_.process_grid[1])
     add_note("1D and 2D grids are always split into slabs, so the process grid has one column");
@@ -126,12 +130,15 @@ int Plan::default_chunks() const {
   constexpr double kShortestMessage = 32 << 10;
   const auto [process_rows, process_columns] = execution_.process_grid;
   if (process_rows == 1 && !pencils()) return 1;
-  const Index planes = decomposition_.plane_partition()[0].size();
-  const auto bytes = static_cast<double>(planes * decomposition_.column_batch(0) *
-                                         decomposition_.column_partition().whole.size() *
-                                         capacity_.most() * kPackBytes);
-  const Index most = std::min<Index>(pencils() ? 1024 : 32,
-                                     divide_up(planes, decomposition_.plane_partition().grain));
+  const bool is_line = decomposition_.distributes_line();
+  const Partition planes =
+      is_line ? decomposition_.fold_row_partition() : decomposition_.plane_partition();
+  const Partition columns =
+      is_line ? decomposition_.fold_column_partition() : decomposition_.column_partition();
+  const auto bytes = static_cast<double>(planes[0].size() * decomposition_.column_batch(0) *
+                                         columns.whole.size() * capacity_.most() * kPackBytes);
+  const Index most =
+      std::min<Index>(pencils() ? 1024 : 32, divide_up(planes[0].size(), planes.grain));
   const double chunks =
       bytes / std::max(chunk_bytes, kShortestMessage * std::max(process_rows, process_columns));
   return static_cast<int>(std::clamp(chunks, 1.0, static_cast<double>(most)));

@@ -69,7 +69,7 @@ class TransposeCosts {
 
   RankLoad cost(TransposeKind kind, TransposeLayout layout, int rank) const {
     const Exchange exchange = plan_.execution().exchange;
-    const Index slots = kind == TransposeKind::between_sweeps ? 1 : pencil_slots(plan_);
+    const Index slots = kind == TransposeKind::within_planes ? pencil_slots(plan_) : 1;
     const Index in_place = layout.in_place_packs() * kPackBytes;
     const Index buffers =
         (layout.receive_buffer_packs(Side::columns) + layout.receive_buffer_packs(Side::planes)) *
@@ -79,8 +79,10 @@ class TransposeCosts {
     RankLoad load{
         .memory = static_cast<double>(slots * (in_place + buffers)),
         .shared_memory = layout.on_node_ranks() > 1 ? static_cast<double>(slots * in_place) : 0};
-    if (kind == TransposeKind::between_sweeps) {
-      count_messages(layout, load);
+    if (kind != TransposeKind::within_planes) {
+      // A distributed line needs its first transpose only for input and output.
+      if (kind != TransposeKind::between_sweeps || !plan_.decomposition().distributes_line())
+        count_messages(layout, load);
       return load;
     }
     // The pencils' second transpose runs once for each chunk of the first.
@@ -111,9 +113,14 @@ class TransposeCosts {
       const Payload payload{
           sender, sender == Side::columns ? field_counts_.to_points : field_counts_.to_modes,
           pack_bytes};
-      // Rank 0 has the largest chunks, so once its chunk is empty, all are.
-      for (int chunk = 0;
-           payload.fields > 0 && chunk < layout.chunks() && !layout.chunk(sender, 0, chunk).empty();
+      int longest = 0;
+      for (int rank = 1; rank < layout.ranks(); ++rank)
+        longest = layout.owned(sender, rank).size() > layout.owned(sender, longest).size()
+                      ? rank
+                      : longest;
+      // Once the chunk of the rank with the most indices is empty, all are.
+      for (int chunk = 0; payload.fields > 0 && chunk < layout.chunks() &&
+                          !layout.chunk(sender, longest, chunk).empty();
            ++chunk) {
         for (const MessageRound& round :
              make_schedule(layout, plan_.execution().exchange, payload, chunk).rounds) {
@@ -145,13 +152,16 @@ std::vector<RankLoad> Plan::loads(FieldCounts field_counts, int repeats) const {
       loads.push_back(gpu::device_load(*this, rank, field_counts, repeats));
     return loads;
   }
-  const Index scratch = thread_scratch_packs(*this);
-  std::vector<RankLoad> loads(
-      cluster_.ranks(), {.memory = static_cast<double>(scratch) * kPackBytes * execution_.threads});
-  loads.front().memory += static_cast<double>(folded_line_packs(*this)) * kPackBytes;
+  std::vector<RankLoad> loads;
+  for (int rank = 0; rank < cluster_.ranks(); ++rank)
+    loads.push_back({.memory = static_cast<double>(scratch_packs(*this, rank)) * kPackBytes});
   TransposeCosts costs(*this, field_counts, repeats);
   costs.add_transposes(TransposeKind::between_sweeps, loads);
   if (pencils()) costs.add_transposes(TransposeKind::within_planes, loads);
+  if (decomposition_.distributes_line()) {
+    costs.add_transposes(TransposeKind::to_fold_columns, loads);
+    costs.add_transposes(TransposeKind::to_fold_rows, loads);
+  }
   return loads;
 }
 

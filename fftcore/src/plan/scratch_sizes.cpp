@@ -40,18 +40,40 @@ Index codec_scratch_packs(const Plan& plan, Index length) {
 }
 
 PlaneLayout::PlaneLayout(const Plan& plan, std::optional<Fold> fold)
-    : blocks(fold ? fold->row_length / plan.decomposition().lanes()
-                  : plan.decomposition().blocks()),
+    : blocks(fold ? fold->blocks : plan.decomposition().blocks()),
       rows(fold ? fold->rows : plan.grid().points(1)),
       tiles(divide_up(rows, plan.decomposition().rows_in_a_tile())),
       field_stride(blocks * plan.decomposition().rows_in_a_tile()),
       tile_stride((plan.capacity().most() * field_stride) | 1) {}
 
-Index folded_line_packs(const Plan& plan) {
-  const std::optional<Fold> fold = Fold::of(plan.decomposition());
-  if (!fold) return 0;
-  const PlaneLayout layout(plan, fold);
-  return layout.packs() + layout.blocks * layout.rows;
+Index line_field_stride(const Plan& plan, int rank) {
+  return plan.decomposition().column_partition()[rank].size() | 1;
+}
+
+namespace {
+
+/// What the folded sweeps of a periodic line hold: twiddle factors, rows and, on one rank, a plane.
+Index fold_packs(const Plan& plan, int rank) {
+  const Decomposition& decomposition = plan.decomposition();
+  const std::optional<Fold>& fold = decomposition.fold();
+  if (!fold || (rank > 0 && !decomposition.distributes_line())) return 0;
+  const Index rows = plan.execution().threads * x_scratch_packs(plan, fold);
+  if (decomposition.distributes_line())
+    return rows + decomposition.fold_column_partition()[rank].size() * fold->rows;
+  return rows + fold->blocks * fold->rows + PlaneLayout(plan, fold).packs();
+}
+
+/// The one row of a 1D grid has a single thread, whose tables are as long as the line.
+Index packs_for_line(const Plan& plan, int rank) {
+  constexpr Index kTableBytes = 96;  // for each point
+  const Index points = plan.grid().points(0);
+  const Index row = x_scratch_packs(plan) + work_packs(points, plan.execution().backend) +
+                    points * kTableBytes / kPackBytes;
+  const FieldCounts fields = plan.capacity();
+  const Index modes = plan.decomposition().has_columns_along_x()
+                          ? (fields.to_points + fields.to_modes) * line_field_stride(plan, rank)
+                          : plan.execution().threads * column_scratch_packs(plan);
+  return (rank == 0 ? row : 0) + modes + fold_packs(plan, rank);
 }
 
 Index thread_scratch_packs(const Plan& plan) {
@@ -72,6 +94,13 @@ Index thread_scratch_packs(const Plan& plan) {
     work = std::max(work, work_packs(grid.points(axis), plan.execution().backend));
   return x_scratch_packs(plan) + work + column_worker +
          (has_whole_planes(plan) ? slab_worker : row_worker) + (plan.pencils() ? pencil_worker : 0);
+}
+
+}  // namespace
+
+Index scratch_packs(const Plan& plan, int rank) {
+  if (plan.grid().dimensions() == 1) return packs_for_line(plan, rank);
+  return plan.execution().threads * thread_scratch_packs(plan);
 }
 
 }  // namespace whorl::fft

@@ -2,7 +2,6 @@
 // and the allocations in cpu/ use these numbers.
 #pragma once
 
-#include "fftcore/src/geometry/fold.hpp"
 #include "fftcore/src/plan/plan.hpp"
 
 namespace whorl::fft {
@@ -26,7 +25,7 @@ Index y_scratch_packs(const Plan& plan);
 /// A LineAccessor holds one decoded line of this length, if the transport is lossy.
 Index codec_scratch_packs(const Plan& plan, Index length);
 
-/// A SlabWorker or a FoldedLine holds one plane as [tile of rows][field][block][row], so that a
+/// A SlabWorker or a LocalLine holds one plane as [tile of rows][field][block][row], so that a
 /// tile is contiguous.
 struct PlaneLayout {
   explicit PlaneLayout(const Plan& plan, std::optional<Fold> fold = {});
@@ -40,10 +39,10 @@ struct PlaneLayout {
   Index tile_stride;
 };
 
-/// A FoldedLine holds a plane and its twiddle factors, which all threads share.
-Index folded_line_packs(const Plan& plan);
+/// The distance between the fields of a rank's LineModes.
+Index line_field_stride(const Plan& plan, int rank);
 
-/// The sum over all the workers of one thread, with the work space of its 1D transforms.
-Index thread_scratch_packs(const Plan& plan);
+/// All that a rank's workers hold, with the work space of their 1D transforms.
+Index scratch_packs(const Plan& plan, int rank);
 
 }  // namespace whorl::fft

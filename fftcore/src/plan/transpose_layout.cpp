@@ -6,7 +6,7 @@ namespace whorl::fft {
 
 TransposeGroup TransposeGroup::of(const Plan& plan, TransposeKind kind, int rank) {
   const auto [process_rows, process_columns] = plan.decomposition().process_grid();
-  if (kind == TransposeKind::between_sweeps)
+  if (kind != TransposeKind::within_planes)
     return {rank % process_columns, process_columns, process_rows, rank / process_columns};
   return {rank - rank % process_columns, 1, process_columns, rank % process_columns};
 }
@@ -42,6 +42,14 @@ TransposeSpec TransposeSpec::of(const Plan& plan, TransposeKind kind, int rank) 
     spec.total_batch = spec.partition(Side::planes)[row].size();
     spec.partitions = {decomposition.block_partition(), decomposition.row_partition()};
     spec.chunks = 1;
+  } else if (kind == TransposeKind::to_fold_columns) {
+    const Partition& blocks = decomposition.column_partition();
+    const Index width = decomposition.fold().value().blocks;
+    spec.partitions = {
+        Partition{{0, divide_up(blocks.whole.end, width)}, blocks.parts, blocks.grain / width},
+        decomposition.fold_column_partition()};
+  } else if (kind == TransposeKind::to_fold_rows) {
+    spec.partitions = {decomposition.fold_column_partition(), decomposition.fold_row_partition()};
   } else if (plan.grid().is_spherical() && plan.grid().dimensions() == 3) {
     spec.mask = std::make_shared<const ActiveColumnMask>(decomposition, rank);
   }

@@ -8,6 +8,8 @@
 //     between sweeps, 3D   x block       y mode        z point
 //     between sweeps, 2D   none          x block       y point
 //     within planes        z point       x block       y point
+//     to a fold's columns  none          element q     column of packs
+//     to a fold's rows     none          column        row
 //
 // A *line* is all elements with one batch index and one index of the side that is working, which is
 // the input or output of a 1D FFT. A *slice* is all elements that one index of the sender has for
@@ -28,10 +30,13 @@ enum class Side { columns, planes };
 
 constexpr Side opposite(Side side) { return side == Side::columns ? Side::planes : Side::columns; }
 
-/// Slabs have only the first of these transposes, and pencils have both.
+/// Every plan has the first of these transposes, and pencils have the second too. A distributed
+/// line uses the last two for its folded sweeps.
 enum class TransposeKind {
-  between_sweeps,  ///< between column sweep and plane sweep, within a process column
-  within_planes,   ///< between y and x, within a process row, for one chunk of planes
+  between_sweeps,   ///< between column sweep and plane sweep, within a process column
+  within_planes,    ///< between y and x, within a process row, for one chunk of planes
+  to_fold_columns,  ///< between consecutive blocks of a line and the columns of its Fold
+  to_fold_rows,     ///< between the columns and the rows of that fold
 };
 
 /// How many chunks of planes pencils work on at once: one along y, one along x, one along y again.
@@ -120,6 +125,8 @@ class TransposeLayout {
   const NodeMap& node_map() const { return *node_map_; }
 
   Range owned(Side side, int rank) const { return peers_[rank].owned[static_cast<int>(side)]; }
+  /// How many indices of a side all ranks have together.
+  Index indices(Side side) const { return spec_.partition(side).whole.size(); }
   Range owned(Side side) const { return owned(side, rank_); }
   Slices slices(Side side, Range indices) const {
     return {indices.size(),

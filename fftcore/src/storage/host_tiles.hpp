@@ -25,7 +25,7 @@ struct ColumnTile {
 enum class Extent {
   whole_rows,
   segments,  ///< faster, because they stay in the level 1 cache
-  folded,    ///< segments too, but a 1D grid may come as several rows; see PointTile::fold
+  folded,    ///< segments too, in rows that fill the lanes; see PointTile::fold and plane_rows
 };
 
 /// Some x rows in the plane sweep. Their points are in the order in which the FFT produces them.
@@ -47,12 +47,17 @@ struct PointTile {
   /// If this is not zero, a 1D grid has been folded into so many rows, to fill the lanes. The point
   /// at `x` in row `y` is then the grid's point `x * fold + y`.
   Index fold = 0;
+  /// If this is not zero, the tile has all rows of several planes from `z` on, and each has so
+  /// many. `y` then counts them through.
+  Index plane_rows = 0;
 
+  bool is_folded() const { return fold > 0 || plane_rows > 0; }
   Index size() const { return std::ssize(x) * kRows; }
   /// The indices of value i in the whole grid.
   std::array<Index, 3> position(Index i) const {
     const Index row = std::min(y.begin + i % kRows, y.end - 1);
     if (fold > 0) return {x[i / kRows] * fold + row, 0, 0};
+    if (plane_rows > 0) return {x[i / kRows], row % plane_rows, z + row / plane_rows};
     return {x[i / kRows], row, z};
   }
 
@@ -62,7 +67,7 @@ struct PointTile {
     for (Index slot = 0; slot < std::ssize(x); ++slot) {
       for (Index row = 0; row < y.size(); ++row) {
         visit(slot * kRows + row,
-              fold > 0 ? position(slot * kRows + row) : std::array{x[slot], y.begin + row, z});
+              is_folded() ? position(slot * kRows + row) : std::array{x[slot], y.begin + row, z});
       }
     }
   }

@@ -10,17 +10,14 @@ std::optional<ModePlace> find_in_packs(const Decomposition& decomposition, int r
   const Index y = (mode_number[1] + grid.modes(1)) % grid.modes(1);
   if (!mine[0].contains(stored_x) || !mine[1].contains(y)) return std::nullopt;
   if (grid.is_chebyshev_line()) return ModePlace{0, stored_x, 0};
-  if (decomposition.has_columns_along_x()) {
-    const int lanes = decomposition.lanes();
-    const Index column = decomposition.column_of_block(stored_x / lanes);
-    return ModePlace{column - decomposition.column_of_block(mine[0].begin / lanes),
-                     stored_x / lanes - decomposition.first_block_of(column),
-                     static_cast<int>(stored_x % lanes)};
-  }
   const Index x = stored_x - mine[0].begin;
   const Index block = x / decomposition.lanes();
+  const auto lane = static_cast<int>(x % decomposition.lanes());
+  if (decomposition.has_columns_along_x())
+    return ModePlace{block / Decomposition::kBlocksAlongX, block % Decomposition::kBlocksAlongX,
+                     lane};
   return ModePlace{grid.dimensions() == 3 ? block * mine[1].size() + y - mine[1].begin : block,
-                   mode_number[grid.column_axis()], static_cast<int>(x % decomposition.lanes())};
+                   mode_number[grid.column_axis()], lane};
 }
 
 template <Real T>

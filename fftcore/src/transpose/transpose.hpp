@@ -57,6 +57,25 @@ class Transpose {
   void end();
   void finish();
 
+  /// Calls `compute(indices)` for each chunk, between open() and send(). If the sweep sends
+  /// nothing, it is called once, with `only_read`.
+  template <class Compute>
+  void for_each_chunk(Range only_read, const Compute& compute) {
+    if (leaving_.fields == 0) return compute(only_read);
+    for (int chunk = 0; chunk < layout_.chunks(); ++chunk) {
+      compute(open(chunk));
+      send(chunk);
+    }
+  }
+  /// A whole sweep over this rank's indices, which sends `fields` fields in the native format.
+  template <class Compute>
+  void sweep(Side sender, int fields, const Compute& compute) {
+    begin(sender, {fields});
+    for_each_chunk(layout_.owned(sender), compute);
+    end();
+    finish();
+  }
+
   /// Calls `visit(run)` for each run of elements that a line is read from. Any thread may call it.
   template <class Visit>
   void for_each_source(Side side, Index index, Index batch, const Visit& visit) const {

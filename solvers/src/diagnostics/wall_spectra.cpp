@@ -123,7 +123,7 @@ class WallShellSums {
 
   void add_to_row(Index row, const ModeBlock<T>& block, const LaneGroup& group,
                   const LaneValues& squares) const {
-    const double* const multiplicity = workspace_.wavenumbers.multiplicity(block.column);
+    const double* const multiplicity = workspace_.wavenumbers.multiplicities(block.column)[0];
     const double ky = domain_.wavenumber(1, domain_.grid.mode_number(1, block.cpu.mode[1]));
     for (int lane = 0; lane < kRowLanes; ++lane) {
       const double copies = multiplicity[group.first + lane];

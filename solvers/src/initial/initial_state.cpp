@@ -170,12 +170,14 @@ template <Real T>
 double mean_square_of(Workspace<T>& workspace, const Field& field) {
   std::vector<double> by_thread(workspace.threads);
   workspace.sweep_columns({}, [&](const ColumnGroup<T>& tile) {
-    const double* const weights = workspace.wavenumbers.multiplicity(tile.column);
+    const exec::Multiplicities weights = workspace.wavenumbers.multiplicities(tile.column);
     const ColumnView<T> state = workspace.state->column(tile.column).from_field(field.first);
     double sum = 0;
-    for (Index pack = 0; pack < field.components * state.stride; ++pack) {
-      for (int lane = 0; lane < kLanes<T>; ++lane)
-        sum += weights[lane] * norm(PackLane<T>{pack, lane}.in(state)[0]);
+    for (int c = 0; c < field.components; ++c) {
+      for (Index pack = 0; pack < state.stride; ++pack) {
+        for (int lane = 0; lane < kLanes<T>; ++lane)
+          sum += weights[pack][lane] * norm(PackLane<T>{pack, lane}.in(state)[c]);
+      }
     }
     by_thread[tile.thread] += sum;
   });

@@ -52,16 +52,16 @@ void subtract_lift(const fft::PointTile<T>& tile, const Domain& domain, const Li
 /// The sum of |a - factor b|^2 over some packs, with a weight for each lane.
 template <Real T>
 double squared_distance(const fft::Pack<T>* a, const fft::Pack<T>* b, double factor, Index packs,
-                        const double* weights) {
+                        exec::Multiplicities weights) {
   std::array<double, kLanes<T>> sums{};
   for (Index i = 0; i < packs; ++i) {
     for (int lane = 0; lane < kLanes<T>; ++lane) {
       const double re = a[i].re[lane] - factor * b[i].re[lane];
       const double im = a[i].im[lane] - factor * b[i].im[lane];
-      sums[lane] += re * re + im * im;
+      sums[lane] += weights[i][lane] * (re * re + im * im);
     }
   }
-  return std::inner_product(sums.begin(), sums.end(), weights, 0.0);
+  return std::accumulate(sums.begin(), sums.end(), 0.0);
 }
 
 }  // namespace
@@ -127,7 +127,8 @@ bool FieldReplacement<T>::is_small() {
   constexpr double kRounding = std::max(1e-6, 100.0 * std::numeric_limits<T>::epsilon());
   enum { kSize, kChange, kSizeOfMean, kChangeOfMean, kCount };
   ReproducibleReduction squares = ReproducibleReduction::of_sums({workspace_.threads}, kCount);
-  const auto add = [&](int thread, Index column, fft::Range packs, const double* weights, int to) {
+  const auto add = [&](int thread, Index column, fft::Range packs, exec::Multiplicities weights,
+                       int to) {
     for (int c = 0; c < field_.components; ++c) {
       const fft::Pack<T>* const before = old_->column(column).field(c) + packs.begin;
       const fft::Pack<T>* const after =
@@ -140,13 +141,13 @@ bool FieldReplacement<T>::is_small() {
   };
   const auto add_column = [&](const ColumnGroup<T>& tile) {
     add(tile.thread, tile.column, {0, old_->column(tile.column).stride},
-        workspace_.wavenumbers.multiplicity(tile.column), kSize);
+        workspace_.wavenumbers.multiplicities(tile.column), kSize);
   };
   workspace_.sweep_columns({}, add_column, {{old_.get()}});
   if (const std::optional<fft::ModePlace> mean = old_->find({})) {
     std::array<double, kLanes<T>> weights{};
     weights.at(mean->lane) = 1;
-    add(0, mean->column, {mean->pack, mean->pack + 1}, weights.data(), kSizeOfMean);
+    add(0, mean->column, {mean->pack, mean->pack + 1}, {weights.data(), 0}, kSizeOfMean);
   }
   const std::vector<double> sums = squares.take_sums(workspace_.communicator);
   const double fluctuation =

@@ -12,11 +12,13 @@ namespace whorl::solvers {
 template <Real T>
 fft::FieldCounts run_transform_pair(Workspace<T>& workspace, const TransformPair& transform_pair,
                                     fft::FieldCounts field_counts) {
-  workspace.sweep_planes({field_counts.to_points, transform_pair.to_modes, field_counts.exact,
-                          transform_pair.product_parities},
-                         [&](const PointFields<T>& run) {
-                           for (const PointLoop& loop : transform_pair.at_points) loop.in<T>()(run);
-                         });
+  workspace.sweep_planes(
+      {field_counts.to_points, transform_pair.to_modes, field_counts.exact,
+       transform_pair.product_parities},
+      [&](const PointFields<T>& run) {
+        for (const PointLoop& loop : transform_pair.at_points) loop.in<T>()(run);
+      },
+      fft::Extent::folded);
   workspace.sweep({transform_pair.to_points, transform_pair.to_modes, field_counts.exact,
                    transform_pair.input_parities},
                   [&](const BlockFields<T>& tile) {

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <numeric>
 #include <stdexcept>
 
 #include "support/device.hpp"
@@ -229,19 +230,55 @@ TYPED_TEST(PipelineIn, AFoldedLineFillsTheLanesAndEqualsTheDirectSum) {
   }
 }
 
-TEST(Pipeline, ALineSurvivesALossyTransport) {
-  if (test::on_gpu()) GTEST_SKIP() << "only a CPU has this choice";
-  const Grid grid(Points{1600}, Truncation::two_thirds);
-  TwoFields<double> exact(grid, {}, test::alone());
-  TwoFields<double> lossy(grid,
-                          {.exchange = Exchange::point_to_point, .transport = Transport::float32});
-  exact.multiply();
-  lossy.multiply();
-  const std::vector<Mode> expected = exact.result(0, lossy.modes);
-  const std::vector<Mode> found = lossy.result(0, lossy.modes);
+TYPED_TEST(PipelineIn, TheRanksShareTheFoldOfALongLine) {
+  if (test::on_gpu()) GTEST_SKIP() << "only a CPU folds a line";
+  const Grid grid(Points{36000}, Cutoff::none);
+  TwoFields<TypeParam> fields(grid, {.chunks = 2});
+  std::vector<std::int64_t> visits(grid.points(0));
   Worst worst;
-  for (std::size_t i = 0; i < expected.size(); ++i) worst.add(std::abs(found[i] - expected[i]));
-  EXPECT_LT(worst.value, 1e-6);
+  const auto visit = [&](const PointTile<TypeParam>& tile) {
+    tile.for_each_point([&](Index i, Triple point) {
+      ++visits.at(point[0]);
+      if (point[0] % 2999 == 0) worst.add(tile.inputs[tile.stride + i] - fields.b.at(grid, point));
+    });
+  };
+  fields.pipeline.sweep_planes({.to_points = 2}, visit, Extent::folded);
+  EXPECT_LT(worst.value, this->kTolerance);
+  EXPECT_LE(std::reduce(visits.begin(), visits.end()), 1.7 * 36000 / std::min(world().size(), 4));
+  world().sum(visits);
+  EXPECT_EQ(visits, std::vector<std::int64_t>(visits.size(), 1));
+}
+
+TYPED_TEST(PipelineIn, ThinPlanesShareATileAndEqualTheDirectSum) {
+  if (test::on_gpu()) GTEST_SKIP() << "only a CPU stacks planes";
+  for (const auto& [points, layout] : {std::pair{Points{4, 4, 64}, Layout::slab},
+                                       {{6, 3, 67}, Layout::slab},
+                                       {{2, 7, 65}, Layout::pencil}}) {
+    const Grid grid(points, Cutoff::two_thirds);
+    TwoFields<TypeParam> fields(grid, {.layout = layout, .chunks = 3});
+    std::map<Triple, int> visits;
+    Index values = 0;
+    Worst worst;
+    const auto visit = [&](const PointTile<TypeParam>& tile) {
+      values += tile.size();
+      tile.for_each_point([&](Index i, Triple point) {
+        ++visits[point];
+        worst.add(tile.inputs[tile.stride + i] - fields.b.at(grid, point));
+      });
+    };
+    fields.pipeline.sweep_planes({.to_points = 2}, visit, Extent::folded);
+    std::map<Triple, int> once;
+    test::for_each_in(fields.points, [&](Index, Triple point) { once[point] = 1; });
+    EXPECT_EQ(visits, once);
+    EXPECT_TRUE(points[1] != 4 || values == volume(fields.points));
+
+    fields.multiply();
+    const std::vector<Mode> expected = fields.b.dense(grid, fields.modes);
+    const std::vector<Mode> returned = fields.result(2, fields.modes);
+    for (std::size_t i = 0; i < expected.size(); ++i)
+      worst.add(std::abs(returned[i] - expected[i]));
+    EXPECT_LT(worst.value, this->kTolerance) << testing::PrintToString(points);
+  }
 }
 
 /// Lists every pair of process grid and exchange, with the other settings varied among them.
@@ -270,6 +307,8 @@ TYPED_TEST(PipelineIn, ThePlanAndSplitMessagesChangeNoBit) {
                                        {{60, 36, 20}, Cutoff::two_thirds},
                                        {{160, 210}, Cutoff::two_thirds},
                                        {{1600}, Cutoff::two_thirds},
+                                       {{32768}, Cutoff::two_thirds},
+                                       {{30, 5, 70}, Cutoff::sphere},
                                        {{108, 40, 10}, Cutoff::wide_sphere}}) {
     const Grid grid(points, cutoff);
     TwoFields<TypeParam> serial(grid, {}, test::alone());
@@ -303,9 +342,11 @@ TEST(Pipeline, SendsExactlyWhatThePlanCounts) {
   for (Execution execution : many_executions()) {
     if (execution.exchange == Exchange::alltoall) continue;
     if (execution.threads == 2) execution.transport = Transport::fixed16;
-    for (const Cutoff cutoff : {Cutoff::two_thirds, Cutoff::sphere}) {
+    for (const Grid& grid :
+         {Grid(Points{60, 50, 21}, Cutoff::two_thirds), Grid(Points{60, 50, 21}, Cutoff::sphere),
+          Grid(Points{32768}, Cutoff::two_thirds)}) {
       sent = {};
-      TwoFields<double> fields(Grid(Points{60, 50, 21}, cutoff), execution, world(), 20000);
+      TwoFields<double> fields(grid, execution, world(), 20000);
       fields.multiply();
       const RankLoad planned = fields.plan.loads({2, 3})[world().rank()];
       EXPECT_EQ(sent.messages, planned.messages);

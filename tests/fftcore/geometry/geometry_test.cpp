@@ -56,6 +56,18 @@ TEST(Partition, SplitsWholeGrainsEvenly) {
   EXPECT_TRUE((Partition{{0, 2}, 5}[4].empty()));
 }
 
+TEST(Partition, MakesTheHeaviestPartAsLightAsItCanBe) {
+  const std::vector<Index> weights{5, 4, 1, 1, 1, 1, 4, 5};
+  const Partition three = Partition::by_weight(weights, 3);
+  EXPECT_EQ(three[0], (Range{0, 2}));
+  EXPECT_EQ(three[1], (Range{2, 7}));
+  EXPECT_EQ(three[2], (Range{7, 8}));
+  const Partition many = Partition::by_weight(weights, 9);
+  EXPECT_EQ(many[0], (Range{0, 1}));
+  EXPECT_EQ(many[4], (Range{7, 8}));
+  EXPECT_TRUE(many[8].empty());
+}
+
 void expect_exact_cover(const std::vector<Box>& parts, const Box& whole) {
   std::map<test::Triple, int> owners;
   std::map<test::Triple, int> once;

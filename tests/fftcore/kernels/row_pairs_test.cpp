@@ -20,7 +20,7 @@ void expect_rows_to_pair(std::string_view set) {
   PackPointers<T> table(2 * kModes);
   std::iota(table.rbegin(), table.rend(), packs.data());
   const RowPairs<T> pairs{
-      kBlocks, {table.data(), 2 * kModes}, {table.data()}, {table.data() + kModes}};
+      kBlocks, kModes, {table.data(), 2 * kModes}, {table.data()}, {table.data() + kModes}};
   // The values are distinct whole numbers, so that every sum is exact.
   const auto mode_of = [](Index row, Index k) { return Mode(100 * row + k, 7 * k - 1000 * row); };
   const auto pack_of = [&](Index row, Index k) -> Pack<T>& {

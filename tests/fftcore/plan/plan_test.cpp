@@ -1,6 +1,7 @@
 #include "fftcore/src/plan/plan.hpp"
 
 #include <gmock/gmock.h>
+#include <numeric>
 
 #include "fftcore/src/plan/message_schedule.hpp"
 
@@ -24,7 +25,7 @@ double total(const Plan& plan, double RankLoad::*figure) {
 double imbalance(const Plan& plan) {
   double sum = 0;
   for (int rank = 0; rank < plan.cluster().ranks(); ++rank) sum += plan.decomposition().work(rank);
-  return plan.decomposition().work(0) * plan.cluster().ranks() / sum;
+  return plan.decomposition().most_work() * plan.cluster().ranks() / sum;
 }
 
 TEST(Plan, PicksSlabsWhileTheyBalanceAndThenPencils) {
@@ -41,6 +42,19 @@ TEST(Plan, BalancesTheRetainedModes) {
   for (int rank = 0; rank < 20; ++rank) {
     EXPECT_EQ(volume(plan.decomposition().mode_box(rank)), 128 * 255 * 255 / 20);
   }
+}
+
+TEST(Plan, BalancesTheColumnsThatMeetASphere) {
+  const Decomposition parts(Grid(std::vector<Index>{1024, 1024, 1024}, Cutoff::sphere), 8, {32, 1});
+  std::vector<Index> columns;
+  for (int rank = 0; rank < 32; ++rank) {
+    Index active = 0;
+    for (Index column = 0; column < parts.columns(rank); ++column)
+      active += parts.column_length(parts.column_box(rank, column)) > 0 ? 1 : 0;
+    columns.push_back(active);
+  }
+  // Equal ranges of ky would give the first rank 4 / pi times the mean.
+  EXPECT_LT(std::ranges::max(columns) * 32, 1.03 * std::reduce(columns.begin(), columns.end()));
 }
 
 TEST(Plan, FallsBackWithANoteWhenSharedMemoryIsTooSmall) {

@@ -46,11 +46,7 @@ SumLoop affine_mean_sum(double factor, double constant) {
 SumLoop field_mean_sums(int count) {
   const SumLoop mean = affine_mean_sum(1, 0);
   return SumLoop([=]<class T>(const ModeBlock<T>& block, ColumnView<T> in, SumTarget target) {
-    for (int n = 0; n < count; ++n) {
-      mean.in<T>()(block, in.from_field(n),
-                   SumTarget{target.lanes + n * kLanes<T>,
-                             target.exact.from(n * ExactAccumulator::kSumSlots)});
-    }
+    for (int n = 0; n < count; ++n) mean.in<T>()(block, in.from_field(n), target.from<T>(n));
   });
 }
 
