@@ -1,5 +1,5 @@
 // Which kernels of a stage can be fused. On a GPU each kernel is a pass through memory, so fusing
-// them saves time. The CPU runs them all on a block in its level 1 cache, and fuses none.
+// them saves time. The CPU runs them all on a block in its level 1 cache, and saves only a copy.
 #pragma once
 
 #include <algorithm>
@@ -10,8 +10,8 @@ namespace whorl::solvers {
 
 /// The defaults fuse nothing.
 struct KernelFusion {
-  /// Returns all the fusions that a model's terms allow.
-  static KernelFusion possible_in(const Model& model) {
+  /// Returns the fusions that a model's terms allow, and that pay in the execution space.
+  static KernelFusion of(const Model& model, const ExecutionSpace& space) {
     const Equations& equations = model.equations;
     const auto is_field = [](const Field& field, const Observable& input) {
       return input.name == field.name;
@@ -21,7 +21,7 @@ struct KernelFusion {
         equations.fields.end();
     KernelFusion fusion{.updates_into_inputs =
                             inputs_begin_with_fields && equations.couplings.empty()};
-    if (!equations.merged_flow) return fusion;
+    if (!equations.merged_flow || !space.prefers_fused_kernels()) return fusion;
 
     const auto on_velocity = [](const auto& term) { return term.field.first == 0; };
     const auto adds_to_velocity = [&](const NonlinearTerm& term) {

@@ -13,9 +13,7 @@ RightHandSide<T>::RightHandSide(Workspace<T>& workspace, const ForcingTerm<T>& f
       model_(workspace.model),
       forcing_(forcing),
       timer_(timer),
-      fusion_(workspace.execution_space().prefers_fused_kernels()
-                  ? KernelFusion::possible_in(model_)
-                  : KernelFusion{}),
+      fusion_(KernelFusion::of(model_, workspace.execution_space())),
       terms_(workspace, TermSet::of_step(model_)),
       peaks_(workspace.execution_space(), std::ssize(model_.timestep_rules.speeds) +
                                               std::ssize(model_.timestep_rules.accelerations)) {}
