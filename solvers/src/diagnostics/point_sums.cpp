@@ -9,20 +9,37 @@ namespace {
 
 constexpr int kMomentOrders = Moments::kHighestOrder;
 
+/// The lowest and the highest value in each of several sets.
+template <int Count>
+struct Extremes {
+  WHORL_KERNEL Extremes() {
+    for (int i = 0; i < Count; ++i) {
+      lowest[i] = HUGE_VAL;
+      highest[i] = -HUGE_VAL;
+    }
+  }
+
+  WHORL_KERNEL void add(int i, double low, double high) {
+    lowest[i] = low < lowest[i] ? low : lowest[i];
+    highest[i] = high > highest[i] ? high : highest[i];
+  }
+  /// Updates two maxima with the first `used` sets: minus the lowest value, and the highest.
+  WHORL_KERNEL void merge(Index thread, Index used, ExactAccumulator maxima) const {
+    for (Index i = 0; i < used; ++i) {
+      maxima.update_max(thread, 0, -lowest[i]);
+      maxima.update_max(thread, 1, highest[i]);
+    }
+  }
+
+  double lowest[Count], highest[Count];
+};
+
 /// The reducer for exec::reduce_values().
 struct MomentReducer {
   template <int Count>
   struct Partials {
-    WHORL_KERNEL Partials() {
-      for (int i = 0; i < Count; ++i) {
-        lowest[i] = HUGE_VAL;
-        highest[i] = -HUGE_VAL;
-      }
-    }
-
     WHORL_KERNEL void add(int i, double value, double weight = 1) {
-      lowest[i] = value < lowest[i] ? value : lowest[i];
-      highest[i] = value > highest[i] ? value : highest[i];
+      extremes.add(i, value, value);
       double product = weight;
       WHORL_UNROLLED
       for (int n = 0; n < kMomentOrders; ++n) {
@@ -32,16 +49,13 @@ struct MomentReducer {
       }
     }
 
-    double lowest[Count], highest[Count];
+    Extremes<Count> extremes;
     double sums[2 * kMomentOrders][Count]{};
   };
 
   template <int Count>
   WHORL_KERNEL void merge(Index thread, const Partials<Count>& partials, Index used) const {
-    for (Index i = 0; i < used; ++i) {
-      extremes.update_max(thread, 0, -partials.lowest[i]);
-      extremes.update_max(thread, 1, partials.highest[i]);
-    }
+    partials.extremes.merge(thread, used, extremes);
     WHORL_UNROLLED
     for (int s = 0; s < 2 * kMomentOrders; ++s) {
       double sum = 0;
@@ -58,34 +72,21 @@ struct MomentReducer {
 struct RangeReducer {
   template <int Count>
   struct Partials {
-    WHORL_KERNEL Partials() {
-      for (int i = 0; i < Count; ++i) {
-        lowest[i] = HUGE_VAL;
-        highest[i] = -HUGE_VAL;
-      }
-    }
-
     WHORL_KERNEL void add(int i, double value, double weight = 1) {
       const bool is_finite = std::abs(value) < HUGE_VAL;
-      const double low = is_finite ? value : HUGE_VAL;
-      const double high = is_finite ? value : -HUGE_VAL;
-      lowest[i] = low < lowest[i] ? low : lowest[i];
-      highest[i] = high > highest[i] ? high : highest[i];
+      extremes.add(i, is_finite ? value : HUGE_VAL, is_finite ? value : -HUGE_VAL);
       sum[i] += weight * value;
     }
 
-    double lowest[Count], highest[Count];
+    Extremes<Count> extremes;
     double sum[Count]{};
   };
 
   template <int Count>
   WHORL_KERNEL void merge(Index thread, const Partials<Count>& partials, Index used) const {
+    partials.extremes.merge(thread, used, extremes);
     double sum = 0;
-    for (Index i = 0; i < used; ++i) {
-      extremes.update_max(thread, 0, -partials.lowest[i]);
-      extremes.update_max(thread, 1, partials.highest[i]);
-      sum += partials.sum[i];
-    }
+    for (Index i = 0; i < used; ++i) sum += partials.sum[i];
     total.add(thread, 0, sum);
   }
 

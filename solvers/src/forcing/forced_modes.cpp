@@ -203,21 +203,13 @@ fft::Range ForcedModes<T>::range_in(const ModeBlock<T>& block) const {
 }
 
 template <Real T>
-void ForcedModes<T>::add_force(const ModeBlock<T>& block, ColumnView<T> tendency) const {
+void ForcedModes<T>::exchange(const ModeBlock<T>& block, ColumnView<T> view,
+                              bool adds_force) const {
   const fft::Range range = range_in(block);
   execution_space_.for_each(
       range.size(),
       ExchangeWithBlock<T>{modes_.data() + range.begin, field_.components,
-                           tendency.from_field(field_.first), block.first, layout_, true});
-}
-
-template <Real T>
-void ForcedModes<T>::read_values(const ModeBlock<T>& block, ColumnView<T> values) const {
-  const fft::Range range = range_in(block);
-  execution_space_.for_each(
-      range.size(),
-      ExchangeWithBlock<T>{modes_.data() + range.begin, field_.components,
-                           values.from_field(field_.first), block.first, layout_, false});
+                           view.from_field(field_.first), block.first, layout_, adds_force});
 }
 
 template <Real T>

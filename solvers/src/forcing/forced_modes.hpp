@@ -47,9 +47,13 @@ class ForcedModes {
               Index band);
 
   /// Adds the force to a view that has all components of the state.
-  void add_force(const ModeBlock<T>& block, ColumnView<T> tendency) const;
+  void add_force(const ModeBlock<T>& block, ColumnView<T> tendency) const {
+    exchange(block, tendency, true);
+  }
   /// Copies the values from a view that has all components of the state.
-  void read_values(const ModeBlock<T>& block, ColumnView<T> values) const;
+  void read_values(const ModeBlock<T>& block, ColumnView<T> values) const {
+    exchange(block, values, false);
+  }
   /// Copies the values from the state.
   void read_state() const;
   /// Sets the forced modes of the state to a multiple of the values.
@@ -69,6 +73,7 @@ class ForcedModes {
  private:
   /// The range of the list that lies in a block.
   fft::Range range_in(const ModeBlock<T>& block) const;
+  void exchange(const ModeBlock<T>& block, ColumnView<T> view, bool adds_force) const;
 
   fft::Communicator communicator_;
   ExecutionSpace execution_space_;
