@@ -12,6 +12,21 @@
 #include "solvers/src/runtime/term_evaluator.hpp"
 
 namespace whorl::solvers {
+namespace {
+
+/// A typed term is one that acts on the whole state, and not on one of its fields. It stays in the
+/// list, so that the products keep their numbers, but adds nothing.
+std::vector<NonlinearTerm> without_typed_terms(const Equations& equations) {
+  std::vector<NonlinearTerm> terms = equations.nonlinear_terms;
+  for (NonlinearTerm& term : terms) {
+    if (term.is_extra && std::ranges::count(equations.fields, term.field.name, &Field::name) == 0)
+      term.add_tendency =
+          ModeLoop([](const auto& /*block*/, auto /*products*/, auto /*tendency*/) {});
+  }
+  return terms;
+}
+
+}  // namespace
 
 template <Real T>
 void FieldEvaluator<T>::send(const Observable& observable, const ForcingTerm<T>& forcing) {
@@ -64,7 +79,14 @@ void FieldEvaluator<T>::add_of_tendency(const Observable& observable, const Forc
                                tendency.from_field(observable.source.first), part);
     add_modes(tile.block, count, part, sum(tile.block));
   };
-  evaluate_terms<T>(workspace_, model.equations.nonlinear_terms, add_part, uses);
+  // The expression of a pressure has the typed forces already; see wall_pressure.hpp.
+  const bool has_typed = !observable.compiled;
+  const bool has_forcing =
+      has_typed || model.equations.forcing.value_or(Forcing{}).prescribed.formulas.empty();
+  evaluate_terms<T>(
+      workspace_,
+      has_typed ? model.equations.nonlinear_terms : without_typed_terms(model.equations), add_part,
+      uses);
   evaluate_terms<T>(workspace_, observable.omitted_gradients, add_part, uses);
   const std::vector<Parity> parities = input_parities({&observable, 1}, model.domain);
   workspace_.sweep(
@@ -72,9 +94,10 @@ void FieldEvaluator<T>::add_of_tendency(const Observable& observable, const Forc
       [&](const BlockFields<T>& tile) {
         const ColumnView<T> tendency = workspace_.zeros(tile.thread);
         add_couplings(model, tile.block, tile.state, tendency);
-        if (const std::optional<ModeLoop>& linear = model.equations.extra_linear_terms)
+        if (const std::optional<ModeLoop>& linear = model.equations.extra_linear_terms;
+            linear && has_typed)
           linear->in<T>()(tile.block, tile.state, tendency);
-        forcing.add_to(tile.block, tendency);
+        if (has_forcing) forcing.add_to(tile.block, tendency);
         add_part(tile, tendency);
         if (sends) copy_modes(tile.block, count, sum(tile.block), tile.leaving);
       },

@@ -150,6 +150,11 @@ std::vector<Node> Intermediates::rewrite(std::span<const Node> given) {
   return results;
 }
 
+Node Intermediates::projection_of(Node node, Parity parity) {
+  if (node == kAbsent) return node;
+  return results_of(Intermediate::Kind::product, {walls_.projected(node, parity)}).front();
+}
+
 Node Intermediates::fluctuation_of(Node node) {
   const std::optional<Affine> affine = as_affine(node);
   const bool is_in_modes = affine && has_one_parity(*affine) &&

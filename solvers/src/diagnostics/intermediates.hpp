@@ -58,6 +58,8 @@ class Intermediates {
 
   /// Returns equal nodes that have no extreme and no mean, and in which multipliers act on fields.
   std::vector<Node> rewrite(std::span<const Node> given);
+  /// Returns a field that holds the retained modes of a rewritten node, in a series of this parity.
+  Node projection_of(Node node, Parity parity);
   /// Returns a linear node with the same modes as a rewritten one, apart from k = 0. It has one
   /// parity. Between walls, a polynomial beside the fields is left out, as a lift is from the
   /// state.

@@ -6,6 +6,7 @@
 #include <array>
 #include <stdexcept>
 
+#include "options/src/deck_error.hpp"
 #include "options/src/expression/formula.hpp"
 #include "solvers/src/diagnostics/output_scope.hpp"
 
@@ -62,11 +63,35 @@ void require_free_column(const options::Settings& settings, const std::string& k
 
 }  // namespace
 
+void correct_pressure(const options::Settings& settings, Model& model) {
+  if (!model.diagnostics.flow_means || !model.domain.grid.has_walls()) return;
+  std::vector<Observable>& observables = model.diagnostics.observables;
+  const auto pressure = std::ranges::find(observables, "pressure", &Observable::name);
+  try {
+    OutputScope scope(settings, model);
+    if (scope.corrected_pressure() == kAbsent) return;
+    // Every plan can send a velocity to the points, so a program can read this at any time.
+    scope.guard("physics", [&] {
+      pressure->compiled =
+          scope.compile({scope.corrected_pressure()}, CompiledExpression::Goal::points,
+                        model.domain.dimensions());
+    });
+  } catch (const options::DeckError& error) {
+    // The steps do not need the pressure.
+    observables.erase(pressure);
+    model.warnings.push_back(fmt::format(
+        "this run has no field 'pressure', since its forces on the walls cannot be found: {}",
+        error.what()));
+  }
+}
+
 std::vector<std::string> add_output_field(const options::Settings& settings, const std::string& key,
                                           const std::string& name, Model& model) {
   Diagnostics& diagnostics = model.diagnostics;
   if (has_observable(model, name) && !settings.has("define." + name)) {
-    diagnostics.expect(diagnostics.observable(name));
+    const Observable& known = diagnostics.observable(name);
+    diagnostics.expect(known);
+    if (known.compiled) known.compiled->reserve_in(diagnostics);
     return {name};
   }
   std::vector<std::string> names;
@@ -133,15 +158,7 @@ void add_output_columns(const options::Settings& settings, const std::string& bl
                         const std::vector<std::string>& earlier, Model& model) {
   const std::vector<std::string> names = settings.names_in(block);
   if (names.empty()) return;
-  OutputScope scope(settings, model);
-  // A name that is also a field's, such as that of the dissipation, stands for the field.
-  scope.guard(block, [&] {
-    for (const std::string& name : earlier) {
-      const Node value = scope.intermediates.add_variable();
-      if (!scope.has_meaning(name))
-        scope.translator.declare(name, expression::Tensor::scalar(value));
-    }
-  });
+  OutputScope scope(settings, model, block, earlier);
   for (const std::string& name : names) {
     const std::string key = block + "." + name;
     require_free_column(settings, key, name, model.diagnostics);

@@ -12,6 +12,10 @@
 
 namespace whorl::solvers {
 
+/// Makes the pressure an expression if a force pushes against a wall; see wall_pressure.hpp. The
+/// model's equations must be complete.
+void correct_pressure(const options::Settings& settings, Model& model);
+
 /// Makes sure that the model has observables for a field or a define. Returns their names, which
 /// for a complex one are NAME_real and NAME_imag.
 std::vector<std::string> add_output_field(const options::Settings& settings, const std::string& key,

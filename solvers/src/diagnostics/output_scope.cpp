@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "options/src/deck_error.hpp"
+#include "solvers/src/diagnostics/wall_pressure.hpp"
 #include "solvers/src/runtime/parities.hpp"
 
 namespace whorl::solvers {
@@ -32,13 +33,15 @@ std::vector<Node> nodes_of(const expression::Tensor& value, bool imaginary) {
   return nodes;
 }
 
-OutputScope::OutputScope(const options::Settings& settings, const Model& model)
+OutputScope::OutputScope(const options::Settings& settings, const Model& model,
+                         const std::string& block, const std::vector<std::string>& numbers)
     : Scope(settings, model),
       intermediates(walls, model.equations.components),
       deck_(settings),
       model_(model) {
+  Node cosines_of_pressure = kAbsent;
   for (const Observable& derived : model.diagnostics.observables) {
-    if (derived.compiled) continue;
+    if (derived.compiled && !derived.sees_tendency()) continue;
     own_names_.push_back(derived.name);
     const bool is_evolved =
         std::ranges::count(model.equations.fields, derived.name, &Field::name) > 0;
@@ -48,10 +51,23 @@ OutputScope::OutputScope(const options::Settings& settings, const Model& model)
     std::vector<Parity> parities;
     if (!derived.finish) parities = input_parities({&derived, 1}, model.domain);
     parities.resize(derived.components);
-    translator.declare(derived.name,
-                       scalar_or_vector(intermediates.add_observable(derived.name, parities)));
+    const std::vector<Node> components = intermediates.add_observable(derived.name, parities);
+    translator.declare(derived.name, scalar_or_vector(components));
+    if (derived.name == "pressure") cosines_of_pressure = components.front();
   }
   for (const ComplexField& field : model.equations.complex_fields) own_names_.push_back(field.name);
+  guard(block, [&] {
+    // A name that is also a field's, such as that of the dissipation, stands for the field.
+    for (const std::string& name : numbers) {
+      const Node value = intermediates.add_variable();
+      if (!has_meaning(name)) translator.declare(name, expression::Tensor::scalar(value));
+    }
+    if (!model.diagnostics.flow_means || cosines_of_pressure == kAbsent) return;
+    const Node correction = pressure_of_wall_forces(settings, model, *this, intermediates);
+    if (correction == kAbsent) return;
+    corrected_pressure_ = graph.add(cosines_of_pressure, correction);
+    translator.declare("pressure", expression::Tensor::scalar(corrected_pressure_));
+  });
 }
 
 bool OutputScope::has_meaning(const std::string& name) const {

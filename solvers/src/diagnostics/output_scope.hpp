@@ -14,8 +14,13 @@ namespace whorl::solvers {
 /// Nothing here is collective.
 class OutputScope : public Scope {
  public:
-  /// The settings and the model must outlive this.
-  OutputScope(const options::Settings& settings, const Model& model);
+  /// The settings and the model must outlive this. The first variables of an expression stand for
+  /// the `numbers`, unless such a name has a meaning already. Errors name the key `block`.
+  OutputScope(const options::Settings& settings, const Model& model,
+              const std::string& block = "physics", const std::vector<std::string>& numbers = {});
+
+  /// Returns the pressure if it is more than its observable computes, and otherwise kAbsent.
+  Node corrected_pressure() const { return corrected_pressure_; }
 
   /// Returns the scalar or vector that a name in the list `key` stands for. That is one of the
   /// model's fields, a define, or NAME_real or NAME_imag of a complex one. Throws DeckError,
@@ -44,6 +49,7 @@ class OutputScope : public Scope {
 
   const options::Settings& deck_;
   const Model& model_;
+  Node corrected_pressure_ = kAbsent;
   std::vector<std::string> own_names_;  ///< of the model's fields
 };
 

@@ -150,7 +150,8 @@ PrescribedField as_formulas(const PrescribedField& waves, const Field& field,
     for (const PrescribedField::Mode& mode : waves.modes) {
       const Wavevector<double> k = domain.wavevector(mode.number);
       const Value value = (mode.number[0] == 0 ? 1.0 : 2.0) * mode.value[c];
-      const std::string phase = fmt::format("({})*x + ({})*y + ({})*z", k.x, k.y, k.z);
+      std::string phase = fmt::format("({})*x + ({})*y", k.x, k.y);
+      if (domain.dimensions() == 3) phase += fmt::format(" + ({})*z", k.z);
       if (value.real() != 0) text += fmt::format(" + ({})*cos({})", value.real(), phase);
       if (value.imag() != 0) text += fmt::format(" - ({})*sin({})", value.imag(), phase);
     }

@@ -83,6 +83,16 @@ struct FlowMeans {
   }
 };
 
+/// A term of a flow's equation that may push against a wall, such as a buoyancy. It is `factor`
+/// times the sum of a polynomial and the modes of one component of the state.
+struct LinearForce {
+  int axis;
+  int component;
+  double factor;
+  bool without_mean = false;  ///< whether the mean of those modes is left out
+  Lift polynomial{};
+};
+
 /// The means of one of `physics.scalars`.
 struct ScalarMeans {
   std::size_t field;  ///< its index in Equations::fields
@@ -136,6 +146,8 @@ struct Diagnostics {
   int widest = 0;             ///< the most transforms that an expected observable takes
   int output_components = 0;  ///< the most components that one stores in addition to the state
   int point_scratch = 0;      ///< the most fields that one needs of its own in a block of points
+
+  std::vector<LinearForce> linear_forces{};  ///< the pressure between walls needs them
 
   std::vector<std::string> mean_names{};  ///< one for each declared mean
   std::optional<FlowMeans> flow_means{};

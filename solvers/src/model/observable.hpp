@@ -49,7 +49,8 @@ struct Observable {
   bool of_tendency = false;  ///< whether `compute` is given the tendency in any case
   /// The same field as an expression in the evolved fields, by which typed terms can use it.
   std::string definition{};
-  /// Set if it is one of the deck's expressions, and takes the place of `source` and `compute`.
+  /// Set if it is one of the deck's expressions, and takes the place of `source` and `compute`. The
+  /// pressure may have both, and its expression then corrects what `compute` gives.
   std::shared_ptr<const CompiledExpression> compiled{};
 
   /// Between walls, those of the components that `compute` sets. If there are none, they are found

@@ -9,6 +9,7 @@
 #include "solvers/src/deck/boundary_options.hpp"
 #include "solvers/src/deck/deck_block.hpp"
 #include "solvers/src/deck/names.hpp"
+#include "solvers/src/diagnostics/output_expressions.hpp"
 #include "solvers/src/equations/chebyshev/chebyshev_model.hpp"
 #include "solvers/src/equations/common/resolution.hpp"
 #include "solvers/src/equations/registry.hpp"
@@ -323,6 +324,7 @@ Model build_on_grid(const ModelDefinition& equations, Settings& settings,
                   fmt::format("{} moves the grid, but '{}' is known only at its points", dealias,
                               model.equations.media.front().key));
   }
+  correct_pressure(settings, model);
   add_default_analyses(model);
   require_distinct_names(settings, model.diagnostics.observables);
   require_distinct_names(settings, model.diagnostics.distributions);

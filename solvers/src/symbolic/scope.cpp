@@ -11,11 +11,7 @@
 
 namespace whorl::solvers {
 
-namespace {
-
-/// The modes of a scalar plus its lift.
-Node whole_value(Graph& graph, const Field& scalar, const Domain& domain) {
-  const Lift& lift = scalar.lift;
+Node node_of(const Lift& lift, Graph& graph, const Domain& domain) {
   Node sum = lift.constant == 0 ? kAbsent : graph.constant(lift.constant);
   for (int axis = 0; axis < domain.dimensions(); ++axis) {
     if (lift.slope[axis] == 0 && lift.curvature[axis] == 0) continue;
@@ -24,7 +20,15 @@ Node whole_value(Graph& graph, const Field& scalar, const Domain& domain) {
     if (lift.curvature[axis] != 0)
       sum = graph.add(sum, graph.scale(lift.curvature[axis], graph.power(offset, 2)));
   }
-  return graph.add(graph.field(scalar.first), sum);
+  return sum;
+}
+
+namespace {
+
+/// The modes of a scalar plus its lift.
+Node whole_value(Graph& graph, const Field& scalar, const Domain& domain) {
+  const Node lift = node_of(scalar.lift, graph, domain);
+  return graph.add(graph.field(scalar.first), lift);
 }
 
 }  // namespace

@@ -13,6 +13,9 @@
 
 namespace whorl::solvers {
 
+/// Returns a lift as a formula in the coordinates.
+Node node_of(const Lift& lift, Graph& graph, const Domain& domain);
+
 /// Field n of its graph is component n of the state. A field's name stands for that plus its lift.
 class Scope {
  public:

@@ -47,6 +47,10 @@ void add_rotation(Vector<double> rotation, const Field& velocity, Model& model) 
     model.equations.add_coupling(velocity, velocity, Coriolis{rotation, spares_mean});
   } else {
     couple_at_points(velocity, velocity, matrix, spares_mean, model);
+    for (int axis = 0; axis < 3; ++axis) {
+      for (int c = 0; c < 3; ++c)
+        model.diagnostics.linear_forces.push_back({axis, velocity.first + c, matrix[axis][c]});
+    }
   }
   model.timestep_rules.wave_frequency = 2 * std::sqrt(rotation.squared());
 }

@@ -93,6 +93,8 @@ void add_buoyancy(const Convection& convection, int axis, const Lift& lift, Mode
                                         : loop.operator()<true>(model.equations.add_medium(
                                               medium_of(lift, scalar, model.domain))),
                          {ProductFactor::Kind::fluctuation}, model);
+  model.diagnostics.linear_forces.push_back(
+      {axis, scalar.first, buoyancy, scalar.parity().is_even(), lift});
 }
 
 /// The mean over the grid points of one component of the velocity, without its mean, times `lift`
