@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Repeat the measurements of docs/reference/performance.md, and redraw its plot in docs/images.
 
-This takes about an hour on two cores. Build first with `./bootstrap test`, and then run this script
+This takes about 45 minutes on two cores. Build first with `./bootstrap test`, and then run this script
 with build/venv/bin/python on an idle machine.
 """
 
@@ -17,15 +17,15 @@ from harness import BUILD, IMAGES
 # The commands behind each section of the page.
 COMMANDS = {
     "rivals": ["rivals.py --python {python} --dedalus-python {dedalus_python}"],
-    "race": ["race.py 128 192 256 320 384 --plot {images}/performance.png"],
+    "race": ["race.py 128 192 256 384 --rounds 2 --plot {images}/performance.png"],
     "floor": ["floor.py"],
-    "scaling": ["scaling.py", "steps.py 256 --steps 3 --rounds 3"],
-    "sizes": ["sizes.py"],
+    "scaling": ["scaling.py --rounds 2", "steps.py 256 --steps 3 --rounds 2"],
+    "sizes": ["sizes.py", "long_line.py"],
     "memory": ["memory.py --largest"],
-    "control": ["error_control.py 96", "error_control.py 256 --rounds 1"],
-    "solution": ["time_to_solution.py --rounds 3"],
-    "schemes": ["schemes.py 256 --steps 3 --rounds 2"],
-    "models": ["models.py --rounds 3"],
+    "control": ["error_control.py 96 128 --rounds 2"],
+    "solution": ["time_to_solution.py --rounds 2"],
+    "schemes": ["schemes.py 192 --steps 3 --rounds 2"],
+    "models": ["models.py --rounds 2"],
     "walls": ["walls.py"],
     "typed": ["typed_equations.py"],
     "python": ["python_module.py"],
@@ -34,10 +34,8 @@ COMMANDS = {
     "transforms": ["transforms.py 128 256"],
     "link": ["slow_link.py 256 --rounds 2 --steps 3"],
     "hosts": ["several_hosts.py"],
-    "transports": ["transport_error.py 128"],
     "outputs": ["many_outputs.py --rounds 2"],
     "checkpoints": ["checkpoints.py 256 --rounds 3"],
-    "build": ["build_time.py", "build_time.py --cuda"],
     "projection": ["projection.py 1024 --core-seconds 2.2 --pencil-factor 1.3"],
 }
 
