@@ -8,9 +8,17 @@
 namespace whorl::fft::detail {
 namespace {
 
+/// Returns a column function that sends on the fields that arrive.
 template <Real T>
-void copy_column(ColumnView<T> from, ColumnView<T> to, int fields, Index length) {
-  for (int f = 0; f < fields; ++f) std::copy_n(from.field(f), length, to.field(f));
+ColumnFunction<T> pass_on(const Engine<T>& engine, int fields) {
+  return [&engine, fields](const ColumnTile<T>& tile) {
+    const Decomposition& parts = engine.plan().decomposition();
+    const Box box = parts.column_box(engine.communicator().rank(), tile.column);
+    const Index length =
+        parts.has_columns_along_x() ? parts.column_length(box) : parts.column_length();
+    for (int f = 0; f < fields; ++f)
+      std::copy_n(tile.arriving.field(f), length, tile.leaving.field(f));
+  };
 }
 
 template <bool Loading, Real T>
@@ -223,10 +231,8 @@ void CpuDenseSweeps<T>::store_points(T* points, int fields) {
 template <class T>
 void CpuDenseSweeps<T>::store_held_modes(T* modes, int fields) {
   if (!this->restores_in_sweeps()) return copy_columns(modes, fields, false);
-  const Index length = engine_.plan().decomposition().column_length();
-  engine_.sweep_columns(
-      {.field_counts = {fields, fields}, .only_move_to_points = true},
-      [&](const ColumnTile<T>& tile) { copy_column(tile.arriving, tile.leaving, fields, length); });
+  engine_.sweep_columns({.field_counts = {fields, fields}, .only_move_to_points = true},
+                        pass_on(engine_, fields));
   const Rows rows = mode_rows(modes);
   engine_.sweep_planes({.field_counts = {.to_points = fields}, .only_move_to_points = true},
                        [&](const RowTile<T>& tile) { copy_row_modes(tile, rows, fields, false); });
@@ -238,10 +244,8 @@ void CpuDenseSweeps<T>::load_held_modes(T* modes, int fields) {
   const Rows rows = mode_rows(modes);
   engine_.sweep_planes({.field_counts = {.to_modes = fields}, .only_move_to_modes = true},
                        [&](const RowTile<T>& tile) { copy_row_modes(tile, rows, fields, true); });
-  const Index length = engine_.plan().decomposition().column_length();
-  engine_.sweep_columns(
-      {.field_counts = {fields, fields}, .only_move_to_modes = true},
-      [&](const ColumnTile<T>& tile) { copy_column(tile.arriving, tile.leaving, fields, length); });
+  engine_.sweep_columns({.field_counts = {fields, fields}, .only_move_to_modes = true},
+                        pass_on(engine_, fields));
 }
 
 template <class T>

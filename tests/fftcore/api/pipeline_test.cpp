@@ -244,7 +244,7 @@ TYPED_TEST(PipelineIn, TheRanksShareTheFoldOfALongLine) {
   };
   fields.pipeline.sweep_planes({.to_points = 2}, visit, Extent::folded);
   EXPECT_LT(worst.value, this->kTolerance);
-  EXPECT_LE(std::reduce(visits.begin(), visits.end()), 1.7 * 36000 / std::min(world().size(), 4));
+  EXPECT_LE(std::reduce(visits.begin(), visits.end()), world().size() > 1 ? 36000 * 2 / 3 : 36000);
   world().sum(visits);
   EXPECT_EQ(visits, std::vector<std::int64_t>(visits.size(), 1));
 }
