@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Repeat the measurements of docs/reference/performance.md, and redraw its plot in docs/images.
 
-This takes about 45 minutes on two cores. Build first with `./bootstrap test`, and then run this script
-with build/venv/bin/python on an idle machine.
+This takes about 45 minutes on two cores. Build first with `./bootstrap test`, and then run this
+script with build/venv/bin/python on an idle machine.
 """
 
 import argparse

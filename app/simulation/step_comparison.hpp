@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "app/simulation/simulation_core.hpp"
+#include "whorl/fft.hpp"
 
 namespace whorl::app {
 
@@ -15,7 +16,8 @@ namespace whorl::app {
 /// The plans follow the given one in precision, ranks and streaming.
 class StepComparison {
  public:
-  /// This rank's modes of each component. After a step, the energy follows if there is one.
+  /// All modes of each component, on every rank, since the back ends may divide them differently.
+  /// After a step, the energy follows if there is one.
   using State = std::vector<std::vector<std::complex<double>>>;
 
   StepComparison(const solvers::Model& model, double time, const fft::Plan& plan,
@@ -24,11 +26,11 @@ class StepComparison {
         time_(time),
         job_plan_(plan),
         world_(world),
-        box_(plan_for(fft::Backend::automatic).decomposition().mode_box(world.rank())) {
+        box_(model.domain.grid.all_modes()) {
     SimulationCore simulation(model, plan_for(fft::Backend::automatic), world);
     try {
       simulation.start();
-      start_ = read(simulation.solver());
+      start_ = read(simulation);
     } catch (const solvers::BadValue&) {
       // For example, a force may need a flow to amplify, which only the deck's file would give.
       start_.assign(model.equations.components, State::value_type(fft::volume(box_)));
@@ -59,7 +61,7 @@ class StepComparison {
   State step(fft::Backend backend, double dt) const {
     const std::unique_ptr<SimulationCore> simulation = at_start(backend);
     simulation->step(dt);
-    State state = read(simulation->solver());
+    State state = read(*simulation);
     if (model_.audit_rules.budget)
       state.push_back({simulation->solver().means()[model_.audit_rules.budget->energy]});
     return state;
@@ -78,7 +80,6 @@ class StepComparison {
           error = std::isnan(distance) ? HUGE_VAL : std::max(error, distance);
         }
       }
-      error = world_.max(error);
       const double size = largest(expected, first, end);
       if (error > 0) worst = std::max(worst, std::isfinite(error) ? error / size : error);
     };
@@ -104,24 +105,43 @@ class StepComparison {
 
   std::unique_ptr<SimulationCore> at_start(fft::Backend backend) const {
     auto simulation = std::make_unique<SimulationCore>(model_, plan_for(backend), world_);
-    for (int c = 0; c < model_.equations.components; ++c)
-      simulation->solver().write_modes(c, box_, start_[c]);
+    const fft::Portion own = own_modes(*simulation);
+    std::vector<std::complex<double>> part(own.size());
+    for (int c = 0; c < model_.equations.components; ++c) {
+      own.for_each([&](Index at, auto mode) { part[at] = start_[c][place_of(mode)]; });
+      simulation->solver().write_modes(c, own.box, part);
+    }
     simulation->solver().set_time(time_);
     return simulation;
   }
 
-  State read(const solvers::Solver& solver) const {
+  fft::Portion own_modes(const SimulationCore& simulation) const {
+    const fft::Box own = simulation.plan().decomposition().mode_box(world_.rank());
+    return {own, {1, own[0].size(), own[0].size() * own[1].size()}};
+  }
+
+  Index place_of(const std::array<Index, 3>& mode) const {
+    return (mode[2] * box_[1].end + mode[1]) * box_[0].end + mode[0];
+  }
+
+  State read(SimulationCore& simulation) const {
     State state(model_.equations.components, std::vector<std::complex<double>>(fft::volume(box_)));
-    for (int c = 0; c < model_.equations.components; ++c) solver.read_modes(c, box_, state[c]);
+    const fft::Portion own = own_modes(simulation);
+    std::vector<std::complex<double>> part(own.size());
+    for (int c = 0; c < model_.equations.components; ++c) {
+      simulation.solver().read_modes(c, own.box, part);
+      own.for_each([&](Index at, auto mode) { state[c][place_of(mode)] = part[at]; });
+      world_.sum(std::span(reinterpret_cast<double*>(state[c].data()), 2 * state[c].size()));
+    }
     return state;
   }
 
-  double largest(const State& state, int first, int end) const {
+  static double largest(const State& state, int first, int end) {
     double size = 0;
     for (int c = first; c < end; ++c) {
       for (const std::complex<double> mode : state[c]) size = std::max(size, std::abs(mode));
     }
-    return world_.max(size);
+    return size;
   }
 
   /// Returns as much of a change to one stored mode as leaves its component a real field of the
@@ -145,12 +165,10 @@ class StepComparison {
       const double size = largest(start_, field.first, field.first + field.components);
       for (int c = field.first; c < field.first + field.components && box_[0].contains(1); ++c) {
         for (Index z = 0; z < std::min<Index>(box_[2].end, kReach); ++z) {
-          for (Index y = box_[1].begin; y < std::min<Index>(box_[1].end, kReach); ++y) {
-            start_[c]
-                  [(z * box_[1].size() + y - box_[1].begin) * box_[0].size() + 1 - box_[0].begin] +=
-                allowed_part(std::polar((size > 0 ? size : 1) / 100,
-                                        static_cast<double>(1 + c + 2 * y + 5 * z)),
-                             c, {1, y, z});
+          for (Index y = 0; y < std::min<Index>(box_[1].end, kReach); ++y) {
+            start_[c][place_of({1, y, z})] += allowed_part(
+                std::polar((size > 0 ? size : 1) / 100, static_cast<double>(1 + c + 2 * y + 5 * z)),
+                c, {1, y, z});
           }
         }
       }
