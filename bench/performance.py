@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Repeat the measurements of docs/reference/performance.md, and redraw its plot in docs/images.
 
-This takes about 45 minutes on two cores. Build first with `./bootstrap test`, and then run this
+This takes about 40 minutes on two cores. Build first with `./bootstrap test`, and then run this
 script with build/venv/bin/python on an idle machine.
 """
 
