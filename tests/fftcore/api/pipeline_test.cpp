@@ -84,6 +84,17 @@ class TwoFields {
     return values;
   }
 
+  /// Multiplies, and returns the largest error in this rank's modes of the output b.
+  double round_trip_error() {
+    multiply();
+    const std::vector<Mode> expected = b.dense(plan.grid(), modes);
+    const std::vector<Mode> returned = result(2, modes);
+    Worst worst;
+    for (std::size_t i = 0; i < expected.size(); ++i)
+      worst.add(std::abs(returned[i] - expected[i]));
+    return worst.value;
+  }
+
   Spectrum a;
   Spectrum b;
   Plan plan;
@@ -188,11 +199,7 @@ TYPED_TEST(PipelineIn, EveryPointIsVisitedOnceWithTheDirectSum) {
     EXPECT_LT(worst.value, this->kTolerance) << testing::PrintToString(points);
 
     // The visit has left the fields in place, and the Nyquist modes survive the round trip.
-    fields.multiply();
-    const std::vector<Mode> expected = fields.b.dense(grid, fields.modes);
-    const std::vector<Mode> returned = fields.result(2, fields.modes);
-    for (std::size_t i = 0; i < expected.size(); ++i)
-      worst.add(std::abs(returned[i] - expected[i]));
+    worst.add(fields.round_trip_error());
     EXPECT_LT(worst.value, this->kTolerance) << testing::PrintToString(points);
   }
 }
@@ -221,11 +228,7 @@ TYPED_TEST(PipelineIn, AFoldedLineFillsTheLanesAndEqualsTheDirectSum) {
     EXPECT_TRUE(length % 512 != 0 || values == std::ssize(visits)) << length;
 
     // The sweep has left its inputs in place, and all modes survive the round trip.
-    fields.multiply();
-    const std::vector<Mode> expected = fields.b.dense(grid, fields.modes);
-    const std::vector<Mode> returned = fields.result(2, fields.modes);
-    for (std::size_t i = 0; i < expected.size(); ++i)
-      worst.add(std::abs(returned[i] - expected[i]));
+    worst.add(fields.round_trip_error());
     EXPECT_LT(worst.value, this->kTolerance) << length;
   }
 }
@@ -272,11 +275,7 @@ TYPED_TEST(PipelineIn, ThinPlanesShareATileAndEqualTheDirectSum) {
     EXPECT_EQ(visits, once);
     EXPECT_TRUE(points[1] != 4 || values == volume(fields.points));
 
-    fields.multiply();
-    const std::vector<Mode> expected = fields.b.dense(grid, fields.modes);
-    const std::vector<Mode> returned = fields.result(2, fields.modes);
-    for (std::size_t i = 0; i < expected.size(); ++i)
-      worst.add(std::abs(returned[i] - expected[i]));
+    worst.add(fields.round_trip_error());
     EXPECT_LT(worst.value, this->kTolerance) << testing::PrintToString(points);
   }
 }
