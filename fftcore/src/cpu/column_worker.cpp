@@ -38,7 +38,9 @@ ColumnWorker<T>::ColumnWorker(const Plan& plan, const Transpose<T>& transpose, i
       arriving_(plan, scratch_.data(), plan.capacity().to_modes),
       leaving_(plan, arriving_.column(has_pairs_ ? 2 : 1).data, plan.capacity().to_points),
       transformer_(plan.grid(), plan.grid().column_axis()),
-      accessor_(plan, plan.grid().points(plan.grid().column_axis())) {}
+      accessor_(plan, plan.grid().points(plan.grid().column_axis())) {
+  if (packed_column_packs(plan) > 0) packed_.emplace(plan);
+}
 
 // A column has the reach of its first lane, so its other lanes extend a little beyond the sphere.
 // This zeroes those modes.
@@ -103,10 +105,11 @@ template <Real T>
 void ColumnWorker<T>::prefetch(const ColumnSweepArguments<T>& arguments, const Tile& tile,
                                const Tile& next) {
   const FieldCounts& field_counts = arguments.transforms.field_counts;
-  // A longer column would be out of the cache again before it is used.
-  constexpr Index kMostPacks = (Index{2} << 20U) / kPackBytes;
   queue_.clear();
-  if (field_counts.most() * arguments.transforms.to_points.length() > kMostPacks) return;
+  // A longer column would be out of the cache again before it is used, and the columns of a small
+  // grid never leave it.
+  const Index packs = field_counts.most() * arguments.transforms.to_points.length();
+  if (packs > kPacksInCache || packs * columns_ <= kPacksInCache) return;
   for (int i = 0; arguments.prefetch && i < tile.count; ++i)
     arguments.prefetch(tile.columns[i], next.columns[std::min(i, next.count - 1)], queue_);
   for (Index index = next.index; index < next.index + lines_; ++index) {
@@ -127,14 +130,19 @@ void ColumnWorker<T>::receive(const AxisTransforms<T>& transforms, const Tile& t
   const bool spherical = decomposition_.grid().is_spherical();
   const Box box = spherical ? decomposition_.column_box(rank_, tile.columns[0]) : Box{};
   if (spherical) arriving_.set_reach(decomposition_.column_reach(box));
+  const bool is_partial = block_of(tile) == transforms.partial_block;
   for (int line = 0; line < lines_; ++line) {
-    const PackPointers<T>& elements =
-        accessor_.read(transpose_, Side::columns, tile.index + line, tile.batch);
-    transformer_.to_modes(transforms, {{elements.data()}, 1}, arriving_.line(line), queue_);
+    const PackTable<T> points{
+        accessor_.read(transpose_, Side::columns, tile.index + line, tile.batch).data()};
+    if (is_partial && packed_) {
+      packed_->to_modes(fields, points, arriving_.line(0), arriving_.column(0),
+                        decomposition_.column_length());
+    } else {
+      transformer_.to_modes(transforms, {points, 1}, arriving_.line(line), queue_);
+    }
   }
   // The lanes that a partial transform skips stay clear until another block uses them.
-  const bool is_partial = block_of(tile) == transforms.partial_block;
-  if (!std::exchange(was_partial_, is_partial) && is_partial) clear_empty_lanes(fields);
+  if (!std::exchange(was_partial_, is_partial) && is_partial && !packed_) clear_empty_lanes(fields);
   if (spherical) clip_to_sphere(box, fields);
   if (!has_pairs_) return;
   const auto parities = std::span(transforms.parities.to_modes).first(fields);
@@ -158,8 +166,13 @@ void ColumnWorker<T>::send(const AxisTransforms<T>& transforms, const Tile& tile
     leaving_.combine(std::span(transforms.parities.to_points).first(fields), tile.index / lines_);
   }
   for (int line = 0; line < lines_; ++line) {
-    const PackPointers<T>& elements = accessor_.write(transpose_, tile.index + line, tile.batch);
-    transformer_.to_points(transforms, leaving_.line(line), {{elements.data()}, 1}, queue_);
+    const PackTable<T> points{accessor_.write(transpose_, tile.index + line, tile.batch).data()};
+    if (block_of(tile) == transforms.partial_block && packed_) {
+      packed_->to_points(fields, leaving_.line(0), leaving_.column(0),
+                         decomposition_.column_length(), points);
+    } else {
+      transformer_.to_points(transforms, leaving_.line(line), {points, 1}, queue_);
+    }
     accessor_.deliver(transpose_, tile.index + line, tile.batch);
   }
 }

@@ -4,6 +4,7 @@
 
 #include "fftcore/src/cpu/column_fields.hpp"
 #include "fftcore/src/cpu/line_accessor.hpp"
+#include "fftcore/src/cpu/packed_column.hpp"
 #include "fftcore/src/cpu/sweep_arguments.hpp"
 #include "fftcore/src/cpu/tile_scheduler.hpp"
 
@@ -56,6 +57,7 @@ class ColumnWorker {
   ColumnFields<T> arriving_;
   ColumnFields<T> leaving_;
   AxisTransformer<T> transformer_;
+  std::optional<PackedColumn<T>> packed_;  ///< for the partial block, if the columns are long
   LineAccessor<T> accessor_;
   PrefetchQueue queue_;
 };

@@ -29,10 +29,7 @@ void Engine<T>::make_transforms(int axis) {
   const Index highest = grid.has_walls(axis) ? grid.points(axis) : grid.highest_mode(axis);
   transforms_[axis] =
       make_line_transform<T>({grid.points(axis), highest}, plan_.execution().backend);
-  // The empty lanes of a message keep stale values, which a lossy transport would scale by.
-  if (const auto lanes = static_cast<int>(grid.modes(0) % kLanes<T>);
-      axis > 0 && lanes > 0 && lanes <= kLanes<T> / 2 && !grid.has_walls() &&
-      plan_.execution().transport == Transport::native) {
+  if (const int lanes = partial_lanes(plan_); axis > 0 && lanes > 0) {
     partial_transforms_[axis] =
         make_line_transform<T>({grid.points(axis), highest, lanes}, plan_.execution().backend);
   }

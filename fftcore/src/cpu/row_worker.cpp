@@ -13,23 +13,43 @@ RowWorker<T>::RowWorker(const Plan& plan, Index blocks, int thread)
 }
 
 template <Real T>
-void RowWorker<T>::find_sources(const Transpose<T>& transpose, Lines lines) {
-  lines.for_each([&](Index row, Index y, Index batch) {
-    const PackPointers<T>& elements = accessors_[row].read(transpose, Side::planes, y, batch);
-    for (Index repeat = row; repeat < (row + 1 == lines.size() ? kRows : row + 1); ++repeat) {
-      for (Index block = 0; block < blocks_; ++block)
-        sources_[block * kRows + repeat] = elements[block];
+template <class FindElements>
+void RowWorker<T>::fill_table(const Transpose<T>& transpose, Lines lines, PackPointers<T>& table,
+                              const FindElements& find_elements) {
+  const Index step = transpose.layout().in_place_fields();
+  for (Index row = 0, batch = lines.batches.begin; batch < lines.batches.end; ++batch) {
+    for (Index y = lines.rows.begin; y < lines.rows.end;) {
+      const Index count = std::min(transpose.interleaved_lines_from(y), lines.rows.end - y);
+      const PackPointers<T>& elements = find_elements(accessors_[row], y, batch);
+      for (Index block = 0; block < blocks_; ++block) {
+        Pack<T>* const first = elements[block];
+        for (Index i = 0; i < count; ++i) table[block * kRows + row + i] = first + i * step;
+      }
+      row += count;
+      y += count;
     }
-  });
+  }
+}
+
+template <Real T>
+void RowWorker<T>::find_sources(const Transpose<T>& transpose, Lines lines) {
+  fill_table(
+      transpose, lines, sources_, [&](LineAccessor<T> & line, Index y, Index batch) -> auto& {
+        return line.read(transpose, Side::planes, y, batch);
+      });
+  for (Index block = 0; lines.size() < kRows && block < blocks_; ++block) {
+    const std::span rows = std::span(sources_).subspan(block * kRows, kRows);
+    std::ranges::fill(rows.subspan(lines.size()), rows[lines.size() - 1]);
+  }
 }
 
 template <Real T>
 void RowWorker<T>::find_targets(const Transpose<T>& transpose, Lines lines) {
   if (lines.size() < kRows) std::ranges::fill(targets_, discard_.data());
-  lines.for_each([&](Index row, Index y, Index batch) {
-    const PackPointers<T>& elements = accessors_[row].write(transpose, y, batch);
-    for (Index block = 0; block < blocks_; ++block) targets_[block * kRows + row] = elements[block];
-  });
+  fill_table(
+      transpose, lines, targets_, [&](LineAccessor<T> & line, Index y, Index batch) -> auto& {
+        return line.write(transpose, y, batch);
+      });
 }
 
 template <Real T>

@@ -49,6 +49,11 @@ class RowWorker {
     Range batches;
   };
 
+  /// Sets the entries of a [block][row] table. `find_elements(accessor, index, batch)` returns the
+  /// elements of a line, and is called only for the first of several interleaved ones.
+  template <class FindElements>
+  void fill_table(const Transpose<T>& transpose, Lines lines, PackPointers<T>& table,
+                  const FindElements& find_elements);
   void find_sources(const Transpose<T>& transpose, Lines lines);
   void find_targets(const Transpose<T>& transpose, Lines lines);
 

@@ -15,15 +15,14 @@ SlabWorker<T>::SlabWorker(const Plan& plan, const Transpose<T>& transpose, Index
 template <Real T>
 void SlabWorker<T>::prefetch_after(const AxisTransforms<T>& along_y, Index tile,
                                    Range next_planes) {
-  // A smaller plane stays in cache, so prefetching would cost more than it saves.
-  constexpr Index kLargePlane = (Index{2} << 20U) / kPackBytes;
   const FieldCounts& field_counts = along_y.field_counts;
   const PlaneLayout& layout = plane_.layout();
   queue_.clear();
   if (tile + 1 == layout.tiles) {
     for (Index z = next_planes.begin; z < next_planes.end && field_counts.to_points > 0; ++z)
       transpose_.for_each_source(Side::planes, z, 0, prefetch_into(queue_, field_counts.most()));
-  } else if (layout.packs() >= kLargePlane) {
+  } else if (layout.packs() >= kPacksInCache) {
+    // A smaller plane stays in cache, so prefetching would cost more than it saves.
     queue_.push(plane_.start_of(tile + 1), field_counts.most() * layout.field_stride * kPackBytes);
   }
   queue_.spread_over((field_counts.to_points + field_counts.to_modes) * row_effort_);

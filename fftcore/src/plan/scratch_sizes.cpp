@@ -18,6 +18,20 @@ Index column_scratch_packs(const Plan& plan) {
          column_field_stride(plan);
 }
 
+int partial_lanes(const Plan& plan) {
+  const int all = plan.single_precision() ? kLanes<float> : kLanes<double>;
+  const auto lanes = static_cast<int>(plan.grid().modes(0) % all);
+  // The empty lanes of a message keep stale values, which a lossy transport would scale by.
+  const bool may_skip = !plan.grid().has_walls() && plan.execution().transport == Transport::native;
+  return may_skip && 2 * lanes <= all ? lanes : 0;
+}
+
+Index packed_column_packs(const Plan& plan) {
+  const Index length = plan.grid().points(plan.grid().column_axis());
+  const bool is_long = plan.capacity().most() * length > kPacksInCache;
+  return plan.grid().dimensions() > 1 && is_long && partial_lanes(plan) > 0 ? line_room(length) : 0;
+}
+
 Index x_line_stride(const Grid& grid, std::optional<Fold> fold) {
   // After each line come a pack of zeros, a pack for discarded modes, and the -k copies of up to
   // two self-conjugate modes. Between walls, the third is for the sine with m = N. In the rows of a
@@ -79,8 +93,8 @@ Index packs_for_line(const Plan& plan, int rank) {
 Index thread_scratch_packs(const Plan& plan) {
   const Grid& grid = plan.grid();
   const Decomposition& decomposition = plan.decomposition();
-  const Index column_worker =
-      column_scratch_packs(plan) + codec_scratch_packs(plan, grid.points(grid.column_axis()));
+  const Index column_worker = column_scratch_packs(plan) + packed_column_packs(plan) +
+                              codec_scratch_packs(plan, grid.points(grid.column_axis()));
   const Index y_transformer =
       y_scratch_packs(plan) +
       codec_scratch_packs(

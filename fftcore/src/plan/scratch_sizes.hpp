@@ -6,6 +6,9 @@
 
 namespace whorl::fft {
 
+/// About what a level 2 cache holds. It decides where prefetching and copying pay.
+inline constexpr Index kPacksInCache = (Index{2} << 20U) / kPackBytes;
+
 /// Whether each rank has whole z planes, as it does on 3D slabs.
 bool has_whole_planes(const Plan& plan);
 
@@ -13,6 +16,11 @@ bool has_whole_planes(const Plan& plan);
 Index column_field_stride(const Plan& plan);
 /// A ColumnWorker holds the arriving and the leaving fields, of two columns if x has walls.
 Index column_scratch_packs(const Plan& plan);
+/// How many lanes of the last block of x modes the transforms along y and z need, if they may skip
+/// the others. Otherwise it is zero.
+int partial_lanes(const Plan& plan);
+/// A PackedColumn holds one line. This is zero if the plan uses none.
+Index packed_column_packs(const Plan& plan);
 
 /// The distance between the half-transformed x lines of different fields.
 Index x_line_stride(const Grid& grid, std::optional<Fold> fold = {});

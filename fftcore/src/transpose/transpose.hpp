@@ -124,6 +124,15 @@ class Transpose {
     });
   }
 
+  /// How many lines of the plane side, from this index on, lie element by element after one
+  /// another, each in_place_fields() packs beyond the last. That holds for both reading and
+  /// writing.
+  Index interleaved_lines_from(Index index) const {
+    if (layout_.on_node_ranks() < layout_.ranks()) return 1;
+    const Index slice = layout_.slices_before(Side::planes, layout_.rank(), index).count;
+    return layout_.interleaved_planes() - slice % layout_.interleaved_planes();
+  }
+
   /// A flag that any thread sets if its values did not fit the transport.
   std::atomic<bool>& overflowed() const { return overflowed_; }
 

@@ -6,6 +6,7 @@
 #include <numeric>
 #include <stdexcept>
 
+#include "fftcore/src/plan/scratch_sizes.hpp"
 #include "support/device.hpp"
 #include "support/spectrum.hpp"
 
@@ -276,6 +277,31 @@ TYPED_TEST(PipelineIn, ThinPlanesShareATileAndEqualTheDirectSum) {
     EXPECT_TRUE(points[1] != 4 || values == volume(fields.points));
 
     worst.add(fields.round_trip_error());
+    EXPECT_LT(worst.value, this->kTolerance) << testing::PrintToString(points);
+  }
+}
+
+TYPED_TEST(PipelineIn, LongColumnsWithFewLanesArePackedAndGiveTheConvolution) {
+  if (test::on_gpu()) GTEST_SKIP() << "only a CPU packs columns";
+  for (const auto& [points, cutoff, layout] :
+       {std::tuple{Points{8, 5600}, Cutoff::two_thirds, Layout::slab},
+        {{50, 5600}, Cutoff::two_thirds, Layout::slab},
+        {{4, 4, 5600}, Cutoff::two_thirds, Layout::pencil},
+        {{8, 4, 5600}, Cutoff::sphere, Layout::slab}}) {
+    const Grid grid(points, cutoff);
+    TwoFields<TypeParam> fields(grid, {.threads = 2, .layout = layout});
+    EXPECT_GT(packed_column_packs(fields.plan), 0);
+    Worst worst;
+    worst.add(fields.round_trip_error());
+    const std::vector<Mode> ab = fields.result(0, fields.modes);
+    const std::vector<Mode> aa = fields.result(1, fields.modes);
+    const Index sampled = std::ssize(ab) / 4 | 1;
+    test::for_each_in(fields.modes, [&](Index at, Triple i) {
+      const Triple m = Spectrum::numbers(grid, i);
+      if (at % sampled != 0 || !grid.keeps(m)) return;
+      worst.add(std::abs(ab[at] - fields.a.product_mode(fields.b, m)));
+      worst.add(std::abs(aa[at] - fields.a.product_mode(fields.a, m)));
+    });
     EXPECT_LT(worst.value, this->kTolerance) << testing::PrintToString(points);
   }
 }
