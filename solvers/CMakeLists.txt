@@ -46,8 +46,9 @@ foreach(group flow equation typed engine)
   whorl_kernel_sources(whorl_solvers ${group} ${${group}_kernels})
 endforeach()
 add_library(Whorl::solvers ALIAS whorl_solvers)
-# Highway makes this file include itself once for each instruction set.
-set_source_files_properties(src/expression/vector_functions.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# Highway makes these files include themselves once for each instruction set.
+set_source_files_properties(src/expression/arithmetic_chain.cpp src/expression/vector_functions.cpp
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # Version 9 of fmt gives up constexpr under nvcc, and then does not compile as C++20.
 target_compile_definitions(whorl_solvers PUBLIC $<$<COMPILE_LANGUAGE:CUDA>:FMT_USE_CONSTEXPR=1>)

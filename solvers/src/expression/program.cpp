@@ -166,10 +166,30 @@ class Compiler {
   Program program_;
 };
 
+/// Counts the operands that read a temporary, up to the instruction that overwrites it.
+std::ptrdiff_t count_uses(int temporary, std::span<const Program::Instruction> instructions) {
+  std::ptrdiff_t uses = 0;
+  for (const Program::Instruction& next : instructions) {
+    uses += std::ranges::count_if(std::array{next.a, next.b, next.c},
+                                  [&](Operand one) { return one.is_temporary(temporary); });
+    if (next.result == temporary) break;
+  }
+  return uses;
+}
+
 }  // namespace
 
 Program Program::compile(const Graph& graph, std::span<const Node> roots) {
-  return Compiler(graph, roots).program();
+  Program program = Compiler(graph, roots).program();
+  const auto all = std::span(program.instructions).first(program.length);
+  for (int number = 0; number + 1 < program.length; ++number) {
+    const int result = all[number].result;
+    const auto later = all.subspan(number + 1);
+    if (is_arithmetic(later[0].operation) && count_uses(result, later.first(1)) == 1 &&
+        count_uses(result, later) == 1)
+      program.only_passed_on[number / 8] |= 1U << number % 8;
+  }
+  return program;
 }
 
 bool Program::suits_single_precision() const {

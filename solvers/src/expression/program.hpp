@@ -26,9 +26,18 @@ inline constexpr int kFirstMediumVariable = 1000000;
 /// media.
 struct Operand {
   enum class Kind : std::uint8_t { constant, temporary, input, medium };
+
+  bool is_temporary(int which) const { return kind == Kind::temporary && number == which; }
+
   Kind kind = Kind::constant;
   std::uint8_t number = 0;
 };
+
+/// Whether the operation is so cheap that moving its operands would take most of the time.
+constexpr bool is_arithmetic(Operation operation) {
+  return operation <= Operation::divide ||
+         (operation >= Operation::copy && operation <= Operation::cube);
+}
 
 /// It has a fixed size, so that a GPU kernel can take it as an argument. Constant 0 is the time.
 /// The last instruction sets the last output.
@@ -52,6 +61,12 @@ struct Program {
   /// Returns false if an intermediate value may exceed the range or the precision of a float even
   /// though the result does not, as in u^2 / v, exp(u) exp(-v), 1e-40 u and sin(t).
   bool suits_single_precision() const;
+
+  /// Whether the only use of an instruction's result is as one operand of the next instruction, and
+  /// that one is_arithmetic(). The result then need not be stored.
+  bool is_only_passed_on(int number) const {
+    return (only_passed_on[number / 8] >> number % 8 & 1) != 0;
+  }
 
   /// Runs the program at one point. `read(operand)` returns an input or a medium, and
   /// `write(output, value)` takes a result.
@@ -80,6 +95,7 @@ struct Program {
   std::array<double, kMostConstants> constants{};
   /// Counts the operands that need double precision, such as the time.
   std::int64_t wide_operands = 0;
+  std::array<std::uint8_t, kMostInstructions / 8> only_passed_on{};  ///< a bit for each instruction
 };
 
 }  // namespace whorl::solvers

@@ -3,6 +3,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "solvers/src/expression/arithmetic_chain.hpp"
 #include "solvers/src/expression/vector_functions.hpp"
 
 namespace whorl::solvers {
@@ -71,20 +72,16 @@ template <Real Work, Real T>
 void run_in_batches(const Program& program, Index points, ProgramArrays<T> arrays, double time) {
   static constexpr auto kLoops =
       loops_for<Work>(std::make_integer_sequence<int, expression::kOperations>());
-  if constexpr (std::is_same_v<Work, T>) {
-    // The square or the cube of one field, which many equations have, needs no batches.
-    const Program::Instruction& only = program.instructions[0];
-    if (program.length == 1 && only.a.kind == Operand::Kind::input &&
-        (only.operation == Operation::square || only.operation == Operation::cube)) {
-      const T* const field = &arrays.in[only.a.number];
-      return kLoops[static_cast<int>(only.operation)](points, field, field, field,
-                                                      arrays.out.first);
-    }
-  }
+  constexpr bool kRunsChains = std::is_same_v<Work, T>;
+  const auto instructions = std::span(program.instructions).first(program.length);
+  const bool reads_rows_of_constants =
+      !kRunsChains ||
+      !std::ranges::all_of(instructions, is_arithmetic, &Program::Instruction::operation);
   alignas(fft::kCacheLine) Work constants[Program::kMostConstants][kBatch];
   alignas(fft::kCacheLine) Work temporaries[Program::kMostTemporaries][kBatch];
   alignas(fft::kCacheLine) Work converted[4][kBatch];
-  for (int n = program.wide_operands > 0 ? 0 : 1; n < program.constant_count; ++n) {
+  for (int n = program.wide_operands > 0 ? 0 : 1;
+       reads_rows_of_constants && n < program.constant_count; ++n) {
     const auto value = static_cast<Work>(n == 0 ? time : program.constants[n]);
     fft::vectorized([=, row = constants[n]] { std::fill_n(row, kBatch, value); });
   }
@@ -102,7 +99,16 @@ void run_in_batches(const Program& program, Index points, ProgramArrays<T> array
         return buffer;
       }
     };
-    for (const Program::Instruction& next : std::span(program.instructions).first(program.length)) {
+    for (int number = 0; number < program.length; ++number) {
+      if constexpr (kRunsChains) {
+        if (is_arithmetic(instructions[number].operation)) {
+          number = run_arithmetic_chain(
+              program, number, {first, first + count},
+              {arrays.in, arrays.media, arrays.out, {temporaries[0], kBatch}, time});
+          if (number == program.length) break;
+        }
+      }
+      const Program::Instruction& next = instructions[number];
       const int output = next.result - Program::kMostTemporaries;
       Work* result = output < 0 ? temporaries[next.result] : converted[3];
       if constexpr (std::is_same_v<Work, T>) {

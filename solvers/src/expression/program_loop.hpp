@@ -18,7 +18,7 @@ struct ProgramArrays {
   Values<T> out;
 };
 
-/// Runs a program on the host, with one SIMD loop for each operation and each batch of points. The
+/// Runs a program on the host, one batch of points at a time, with SIMD loops over each batch. The
 /// arithmetic is done in the type Work. `points` must be a multiple of the number of lanes.
 template <Real Work, Real T>
 void run_in_batches(const Program& program, Index points, ProgramArrays<T> arrays, double time);
