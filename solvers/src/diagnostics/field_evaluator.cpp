@@ -14,12 +14,11 @@
 namespace whorl::solvers {
 namespace {
 
-/// A typed term is one that acts on the whole state, and not on one of its fields. It stays in the
-/// list, so that the products keep their numbers, but adds nothing.
+/// A typed term stays in the list, so that the products keep their numbers, but adds nothing.
 std::vector<NonlinearTerm> without_typed_terms(const Equations& equations) {
   std::vector<NonlinearTerm> terms = equations.nonlinear_terms;
   for (NonlinearTerm& term : terms) {
-    if (term.is_extra && std::ranges::count(equations.fields, term.field.name, &Field::name) == 0)
+    if (term.is_typed)
       term.add_tendency =
           ModeLoop([](const auto& /*block*/, auto /*products*/, auto /*tendency*/) {});
   }

@@ -62,12 +62,13 @@ struct NonlinearTerm {
   /// index of that medium. The implicit scheme treats such a term implicitly.
   std::optional<int> stiff_in{};
   bool is_extra = false;  ///< set for `physics.terms`, solids and couplings: they are no transfer
+  bool is_typed = false;  ///< set for `physics.terms` alone
   /// Between walls, those with which its products are transformed. If there are none, they are
   /// found by trying `add_tendency`, which must then be a plain kernel; see runtime/parities.hpp.
   std::vector<Parity> parities{};
 };
 
-/// Allows a GPU to fuse the work on an incompressible velocity into one kernel in each sweep. The
+/// Allows the work on an incompressible velocity to be fused into one kernel in each sweep. The
 /// velocity must be the first field. The first nonlinear term, constraint, linear operator and
 /// speed must be its advection in Basdevant's form, its projection, its viscosity and its CFL
 /// speed.

@@ -161,7 +161,7 @@ void add_extra_terms(const options::Settings& settings, Model& model) {
     const std::size_t own_terms = equations.nonlinear_terms.size();
     const LinearPart part = add_typed_terms(settings, terms, false, scope, model);
     for (NonlinearTerm& term : std::span(equations.nonlinear_terms).subspan(own_terms))
-      term.is_extra = true;
+      term.is_extra = term.is_typed = true;
     record_linear_part(part, scope.graph, model);
     resolve_implicit_growth(part, scope.graph, model);
     add_work_to_budget(terms, means, model);
