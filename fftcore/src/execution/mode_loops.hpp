@@ -58,11 +58,11 @@ struct AllComponents {
   Body body;
   int components;
 
-  WHORL_KERNEL void operator()(Wavevector<T> /*k*/, TileCell<T> at) const {
-    const auto common = body.load(at);
+  WHORL_KERNEL void operator()(Wavevector<T> k, TileCell<T> at) const {
+    const auto common = body.load(k, at);
     Vector<T> weights{};
     if constexpr (Body::kWeights > 0) weights = body.weights(common);
-    for (int c = 0; c < components; ++c) body(at, c, common, weights);
+    for (int c = 0; c < components; ++c) body(k, at, c, common, weights);
   }
 };
 
@@ -72,8 +72,8 @@ void for_each_component_in_lanes(const ModeBlock<T>& block, int components, cons
   const Vector<T*> tables{block.table(kept.first), block.table(kept.first + 1),
                           block.table(kept.first + 2)};
   if constexpr (Body::kWeights > 0) {
-    const auto tabulate = [=](Wavevector<T> /*k*/, PackLane<T> at) {
-      const Vector<T> weights = body.weights(body.load(at));
+    const auto tabulate = [=](Wavevector<T> k, PackLane<T> at) {
+      const Vector<T> weights = body.weights(body.load(k, at));
       tables.x[at.index()] = weights.x;
       if (Body::kWeights > 1) tables.y[at.index()] = weights.y;
       if (Body::kWeights > 2) tables.z[at.index()] = weights.z;
@@ -81,9 +81,9 @@ void for_each_component_in_lanes(const ModeBlock<T>& block, int components, cons
     if (!kept.are_filled) for_each_lane(block, tabulate);
   }
   for (int c = 0; c < components; ++c) {
-    for_each_lane(block, [=](Wavevector<T> /*k*/, PackLane<T> at) {
+    for_each_lane(block, [=](Wavevector<T> k, PackLane<T> at) {
       const Index i = at.index();
-      body(at, c, body.load(at),
+      body(k, at, c, body.load(k, at),
            Vector<T>{Body::kWeights > 0 ? tables.x[i] : 0, Body::kWeights > 1 ? tables.y[i] : 0,
                      Body::kWeights > 2 ? tables.z[i] : 0});
     });
@@ -116,10 +116,10 @@ void for_each_mode_fused(const ModeBlock<T>& block, const Body& body) {
 
 /// Loops over several components at every mode, with weights that are computed once for each mode.
 ///
-///     Body::kWeights                   how many weights there are, from 0 to 3
-///     common = body.load(at)           reads what all components need, and is cheap on the CPU
-///     weights = body.weights(common)   returns a Vector<T>; it is not called if there are none
-///     body(at, c, common, weights)     does the work for component c
+///     Body::kWeights                    how many weights there are, from 0 to 3
+///     common = body.load(k, at)         reads what all components need, and is cheap on the CPU
+///     weights = body.weights(common)    returns a Vector<T>; it is not called if there are none
+///     body(k, at, c, common, weights)   does the work for component c
 ///
 /// The CPU tabulates the weights, and then takes one component at a time. A GPU runs one kernel.
 template <Real T, class Body>

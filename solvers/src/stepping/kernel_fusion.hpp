@@ -1,5 +1,5 @@
-// Which kernels of a stage can be fused. On a GPU each kernel is a pass through memory, so fusing
-// them saves time. The CPU runs them all on a block in its level 1 cache, and saves only a copy.
+// Which kernels of a stage can be fused. On a GPU each kernel is a pass through memory. On the CPU
+// it is a pass through the level 1 cache, whose loads and stores outnumber the arithmetic.
 #pragma once
 
 #include <algorithm>
@@ -21,7 +21,7 @@ struct KernelFusion {
         equations.fields.end();
     KernelFusion fusion{.updates_into_inputs =
                             inputs_begin_with_fields && equations.couplings.empty()};
-    if (!equations.merged_flow || !space.prefers_fused_kernels()) return fusion;
+    if (!equations.merged_flow) return fusion;
 
     const auto on_velocity = [](const auto& term) { return term.field.first == 0; };
     const auto adds_to_velocity = [&](const NonlinearTerm& term) {
@@ -31,7 +31,8 @@ struct KernelFusion {
     fusion.merged_terms = 1;
     fusion.only_advection = !equations.forcing && equations.couplings.empty() &&
                             std::ranges::count_if(equations.nonlinear_terms, adds_to_velocity) == 1;
-    fusion.only_viscosity = std::ranges::count_if(equations.linear_operators, on_velocity) == 1;
+    fusion.computes_exponents = space.prefers_fused_kernels() &&
+                                std::ranges::count_if(equations.linear_operators, on_velocity) == 1;
     return fusion;
   }
 
@@ -41,7 +42,9 @@ struct KernelFusion {
   /// first speed, and otherwise zero.
   std::size_t merged_terms = 0;
   bool only_advection = false;  ///< whether advection is the velocity's only explicit term
-  bool only_viscosity = false;  ///< whether viscosity is the velocity's only linear operator
+  /// Whether the update computes the velocity's integrating factor itself. A GPU does that if
+  /// viscosity is the only linear operator.
+  bool computes_exponents = false;
 };
 
 }  // namespace whorl::solvers

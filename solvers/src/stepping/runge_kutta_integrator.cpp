@@ -156,12 +156,12 @@ void RungeKuttaIntegrator<T>::update_fields(const StepAttempt& step, std::size_t
         factor_cache_ ? factor_cache_->with_tables(tile.block, field_number++) : tile.block;
     std::optional<MergedTerms<T>> merged;
     if (c == 0 && fusion.merged_terms > 0) {
-      merged = {tile.arriving, !fusion.only_advection, &stage == &scheme_.stages.back(),
+      merged = {tile.arriving, fusion.only_advection ? ColumnView<T>{} : tendency,
                 model_.equations.merged_flow->viscosity, static_cast<T>(interval)};
     }
     const IntegratingFactor<T> factors =
         factor_cache_ ? factor_cache_->factors(block, field, interval, step.number, number)
-        : merged && fusion.only_viscosity
+        : merged && fusion.computes_exponents
             ? IntegratingFactor<T>::untabulated(step.number)
             : IntegratingFactor<T>::of(model_, block, field, interval, step.number);
     stage.update.in<T>()(

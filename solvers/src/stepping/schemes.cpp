@@ -15,6 +15,7 @@ using StageLoop = TileLoop<StageSignature>;
 template <Real T, bool Last>
 struct LowStorage {
   static constexpr int kWeights = 0;
+  static constexpr bool kIsLast = Last;
   T dt;
   T lead;
   T weight;
@@ -60,6 +61,7 @@ WHORL_KERNEL Complex<T> finish_fourth_order(T weight, StageModes<T> modes) {
 template <Real T, int Stage>
 struct Classical {
   static constexpr int kWeights = 0;
+  static constexpr bool kIsLast = Stage == 3;
   T dt;
 
   WHORL_KERNEL Complex<T> operator()([[maybe_unused]] ModeFactor<T> factor, Weights<T> /*none*/,
@@ -98,6 +100,7 @@ template <Real T, int Stage>
 struct ExponentialDifferencing {
   // The first three stages have the same weights; see FactorCache.
   static constexpr int kWeights = Stage < 3 ? 3 : 1;
+  static constexpr bool kIsLast = Stage == 3;
   T dt;
 
   // With phi_0 = exp(z), phi_(n+1) = (phi_n - 1/n!) / z cancels near zero. There the recurrence is

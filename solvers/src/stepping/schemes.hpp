@@ -17,8 +17,7 @@ namespace whorl::solvers {
 template <Real T>
 struct MergedTerms {
   ColumnView<T> products;
-  bool reads_tendency;   ///< false if there are no other terms
-  bool writes_tendency;  ///< true in the last stage, whose tendency becomes the error estimate
+  ColumnView<T> other_terms;  ///< their sum, or null if there are none
   // If the integrating factor is not tabulated, its exponent is -viscosity k^2 time.
   double viscosity;
   T time;

@@ -75,11 +75,10 @@ struct Pressure {
   }
 };
 
-/// Forms the products and the CFL speed of a point together, so that a GPU reads the velocity once
-/// for both.
+/// Forms the products and the CFL speed of a point together, and reads the velocity once for both.
 template <Real T, int D>
 struct MultiplyAndFindSpeed {
-  CellsCrossed<D> speed;
+  Vector<double> inverse_spacing;
   Values<const T> velocity;
   Values<T> flux;
 
@@ -88,7 +87,7 @@ struct MultiplyAndFindSpeed {
     WHORL_UNROLLED
     for (int c = 0; c < D; ++c) u[c] = (&velocity[c])[i];
     Advection<D>{0}.at_point(Values<const T>{u, 1}, Values<T>{flux.first + i, flux.stride});
-    return speed(Values<const T>{u, 1});
+    return CellsCrossed<D>{0, {}, inverse_spacing}(Values<const T>{u, 1});
   }
 };
 
@@ -96,8 +95,7 @@ template <int D>
 MergedFlow merged_flow(int velocity, Vector<double> inverse_spacing) {
   return {PeakLoop([=]<class T>(const PointFields<T>& run, ExactAccumulator peak) {
     exec::max_over_points(
-        run, MultiplyAndFindSpeed<T, D>{{0, {}, inverse_spacing}, run.in.from(velocity), run.out},
-        peak);
+        run, MultiplyAndFindSpeed<T, D>{inverse_spacing, run.in.from(velocity), run.out}, peak);
   })};
 }
 
