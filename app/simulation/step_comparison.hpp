@@ -117,7 +117,7 @@ class StepComparison {
 
   fft::Portion own_modes(const SimulationCore& simulation) const {
     const fft::Box own = simulation.plan().decomposition().mode_box(world_.rank());
-    return {own, {1, own[0].size(), own[0].size() * own[1].size()}};
+    return {own, fft::dense_strides(own)};
   }
 
   Index place_of(const std::array<Index, 3>& mode) const {

@@ -66,9 +66,7 @@ class DenseSweeps {
     return {.to_modes = fields, .parities = parities_.to_modes};
   }
 
-  static Portion with_x_fastest(const Box& box) {
-    return {box, {1, box[0].size(), box[0].size() * box[1].size()}};
-  }
+  static Portion with_x_fastest(const Box& box) { return {box, dense_strides(box)}; }
   static Portion with_x_slowest(const Box& box) {
     return {box, {box[1].size() * box[2].size(), box[2].size(), 1}};
   }

@@ -23,6 +23,11 @@ inline Box intersect(const Box& a, const Box& b) {
 
 inline Index volume(const Box& box) { return box[0].size() * box[1].size() * box[2].size(); }
 
+/// The distances between neighbours in a dense array of a box, with x varying fastest.
+inline std::array<Index, 3> dense_strides(const Box& box) {
+  return {1, box[0].size(), box[0].size() * box[1].size()};
+}
+
 /// Divides a range into consecutive parts, as evenly as whole multiples of `grain` allow. Earlier
 /// parts are never smaller than later ones, and the last ones may be empty.
 struct Partition {

@@ -15,8 +15,7 @@ namespace whorl::io {
 namespace {
 
 using Strides = std::array<Index, 3>;
-
-Strides dense_strides(const Box& box) { return {1, box[0].size(), box[0].size() * box[1].size()}; }
+using fft::dense_strides;
 
 /// The offset of the first point of `part` in a dense array over `box`.
 Index corner_of(const Box& part, const Box& box) {

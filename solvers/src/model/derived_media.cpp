@@ -53,7 +53,7 @@ Medium filtered(const std::string& name, const Medium& medium, const fft::Grid& 
     fft::Box wider = box;
     wider[axis] = {box[axis].begin - reach, box[axis].end + reach};
     const std::vector<double> values = periodic_values(medium, grid, wider);
-    const std::array<Index, 3> strides{1, wider[0].size(), wider[0].size() * wider[1].size()};
+    const std::array<Index, 3> strides = fft::dense_strides(wider);
     auto out = dense.begin();
     for (Index z = 0; z < box[2].size(); ++z) {
       for (Index y = 0; y < box[1].size(); ++y) {

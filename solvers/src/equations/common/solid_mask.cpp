@@ -46,7 +46,7 @@ class HatAverages {
   void operator()(const fft::Box& box, std::span<double> dense) const {
     const fft::Box wider = widened(box, varies_);
     const std::vector<double> values = periodic_values(at_points_, domain_.grid, wider);
-    const Reach strides{1, wider[0].size(), wider[0].size() * wider[1].size()};
+    const Reach strides = fft::dense_strides(wider);
     std::array<Index, 8> steps{};
     for (const unsigned corner : corners_) {
       for (int axis = 0; axis < 3; ++axis)
@@ -173,7 +173,7 @@ std::vector<double> stencil_for(double width, bool has_hat) {
 /// Filters the values of a box along an axis, and shrinks the box by the stencil's reach.
 void filter_along(int axis, const std::vector<double>& stencil, fft::Box& box,
                   std::vector<double>& values) {
-  const Reach strides{1, box[0].size(), box[0].size() * box[1].size()};
+  const Reach strides = fft::dense_strides(box);
   const Index reach = std::ssize(stencil) / 2;
   box[axis] = {box[axis].begin + reach, box[axis].end - reach};
   std::vector<double> result(fft::volume(box));
@@ -195,7 +195,7 @@ struct Nearest {
 
 /// Extends the search to `reach` cells along an axis, and shrinks the box by as many.
 void search_along(int axis, int reach, double spacing, fft::Box& box, std::vector<Nearest>& found) {
-  const Reach strides{1, box[0].size(), box[0].size() * box[1].size()};
+  const Reach strides = fft::dense_strides(box);
   box[axis] = {box[axis].begin + reach, box[axis].end - reach};
   std::vector<Nearest> result(fft::volume(box));
   for (Index row = 0; row < box[1].size() * box[2].size(); ++row) {

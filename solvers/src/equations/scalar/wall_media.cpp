@@ -86,7 +86,7 @@ Medium derived_along(int axis, const std::string& name, const Medium& diffusivit
     const std::array layers{plane(0, 0), plane(0, 1), plane(0, 2),
                             plane(1, 0), plane(1, 1), plane(1, 2)};
     diffusivity.fill(box, dense);
-    const std::array<Index, 3> strides{1, box[0].size(), box[0].size() * box[1].size()};
+    const std::array<Index, 3> strides = fft::dense_strides(box);
     for (Index at = 0; at < std::ssize(dense); ++at) {
       const auto cell = [&](int a) { return box[a].begin + at / strides[a] % box[a].size(); };
       const Index n = at % strides[axis] + at / (strides[axis] * box[axis].size()) * strides[axis];
