@@ -67,7 +67,20 @@ OutputScope::OutputScope(const options::Settings& settings, const Model& model,
     if (correction == kAbsent) return;
     corrected_pressure_ = graph.add(cosines_of_pressure, correction);
     translator.declare("pressure", expression::Tensor::scalar(corrected_pressure_));
+    translator.set_multiplier_rule(
+        [this](const Symbol& symbol, Node node) { return apply_with_wall_pressure(symbol, node); });
   });
+}
+
+Node OutputScope::apply_with_wall_pressure(const Symbol& symbol, Node operand) {
+  try {
+    return apply_multiplier(symbol, operand);
+  } catch (const std::invalid_argument&) {
+    if (std::ranges::count(graph.reachable({&operand, 1}), corrected_pressure_) == 0) throw;
+    throw std::invalid_argument(
+        "the pressure balances a force on a wall and is neither even nor odd there, so 'inv_lap' "
+        "and 'spectral' cannot act on it");
+  }
 }
 
 bool OutputScope::has_meaning(const std::string& name) const {

@@ -45,6 +45,7 @@ class OutputScope : public Scope {
 
  private:
   bool is_defined(const std::string& name) const { return deck_.has("define." + name); }
+  Node apply_with_wall_pressure(const Symbol& symbol, Node operand);
   expression::Tensor value_of(const std::string& key, const std::string& name);
 
   const options::Settings& deck_;

@@ -39,10 +39,8 @@ Scope::Scope(const options::Settings& settings, const Model& model)
       walls(graph, model.domain, model.equations.parities),
       translator(graph, settings.definitions()),
       settings_(settings) {
-  translator.set_multiplier_rule([this](const Symbol& symbol, Node node) {
-    return (walls.domain.grid.has_chebyshev() ? apply_with_chebyshev : apply_between_walls)(
-        walls, symbol, node);
-  });
+  translator.set_multiplier_rule(
+      [this](const Symbol& symbol, Node node) { return apply_multiplier(symbol, node); });
   translator.declare_coordinates_and_time();
   for (const Observable& derived : model.diagnostics.observables) {
     if (derived.definition.empty()) {
@@ -68,6 +66,11 @@ Scope::Scope(const options::Settings& settings, const Model& model)
     };
     translator.declare(field.name, expression::Tensor::scalar(part(0), part(1)));
   }
+}
+
+Node Scope::apply_multiplier(const Symbol& symbol, Node operand) {
+  return walls.domain.grid.has_chebyshev() ? apply_with_chebyshev(walls, symbol, operand)
+                                           : apply_between_walls(walls, symbol, operand);
 }
 
 expression::Tensor Scope::read(const std::string& key) {

@@ -38,6 +38,10 @@ class Scope {
   /// How each component of the state is written, such as "T", "velocity.x" or "A_real".
   std::vector<std::string> component_names{};
 
+ protected:
+  /// The translator's rule. Throws std::invalid_argument if the walls do not determine the result.
+  Node apply_multiplier(const Symbol& symbol, Node operand);
+
  private:
   const options::Settings& settings_;
   std::vector<int> without_derivatives_;  ///< components of the state

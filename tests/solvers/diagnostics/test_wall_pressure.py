@@ -141,3 +141,11 @@ def test_a_named_force_in_single_precision(whorl):
     write_deck(whorl, grid, {"forcing": {"kind": "kolmogorov"}}, [], output=output)
     whorl.run("compute.precision=single")
     assert whorl.column("miss")[0] < 1e-6
+
+
+@pytest.mark.parametrize("operator", ["inv_lap(pressure)", "spectral(exp(-k), 2*pressure + 1)"])
+def test_a_nonlocal_operator_names_the_pressure_that_it_refuses(whorl, operator):
+    output = {"statistics": {"columns": {"smooth": f"highest({operator})"}}}
+    grid = CHANNEL | {"points": [8, 8]}
+    write_deck(whorl, grid, {"terms": {"velocity": "[0, y]"}}, [], output=output)
+    assert "the pressure balances a force on a wall" in whorl.run(code=2).stderr
