@@ -23,7 +23,10 @@ struct KernelFusion {
                             inputs_begin_with_fields && equations.couplings.empty()};
     if (!equations.merged_flow) return fusion;
 
-    const auto on_velocity = [](const auto& term) { return term.field.first == 0; };
+    // A term may act on a single component, as a buoyancy between walls does.
+    const auto on_velocity = [&](const auto& term) {
+      return term.field.first < equations.fields.front().components;
+    };
     const auto adds_to_velocity = [&](const NonlinearTerm& term) {
       return term.add_tendency && on_velocity(term);
     };
