@@ -14,7 +14,7 @@ namespace whorl::solvers {
 /// kz, and the program's outputs follow. View 0 is the loop's input, and view 1 its output.
 struct MultiplierPart {
   static constexpr int kMostTables = 16;
-  static constexpr int kMostTerms = 24;
+  static constexpr int kMostTerms = 22;  ///< the arguments of a GPU kernel may take 4 KiB
 
   Program program{};
   std::array<ModeTerm, kMostTerms> terms{};
