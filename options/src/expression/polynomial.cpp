@@ -9,11 +9,15 @@
 
 namespace whorl::expression {
 
-Monomial times(const Monomial& a, const Monomial& b) {
-  if (a.size() + b.size() > Polynomial::kHighestDegree) {
+void require_degree(std::size_t degree) {
+  if (degree > Polynomial::kHighestDegree) {
     throw std::invalid_argument(fmt::format("it has a power or a derivative of order above {}",
                                             Polynomial::kHighestDegree));
   }
+}
+
+Monomial times(const Monomial& a, const Monomial& b) {
+  require_degree(a.size() + b.size());
   Monomial product;
   std::ranges::merge(a, b, std::back_inserter(product));
   return product;

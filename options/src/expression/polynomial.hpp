@@ -12,6 +12,9 @@ namespace whorl::expression {
 /// A product of unknowns in rising order, each repeated as often as its power.
 using Monomial = std::vector<int>;
 
+/// Throws std::invalid_argument above Polynomial::kHighestDegree.
+void require_degree(std::size_t degree);
+
 Monomial times(const Monomial& a, const Monomial& b);
 /// Returns nothing unless `divisor` divides `monomial`.
 std::optional<Monomial> divided(const Monomial& monomial, const Monomial& divisor);

@@ -9,9 +9,20 @@
 namespace whorl::solvers {
 namespace {
 
+/// The power of each factor of a product.
+using Factors = std::map<Node, int>;
+
+/// The constant of a sum, relative to the coefficient of a term that uses fields.
+struct Shift {
+  double size = 0;
+  double opposed = 0;           ///< among the terms of the opposite sign
+  double opposed_to_field = 0;  ///< among those of them that are linear in the fields
+};
+
 class Expander {
  public:
-  explicit Expander(Graph& graph) : graph_(graph) {}
+  Expander(Graph& graph, bool single_precision)
+      : graph_(graph), most_amplification_(single_precision ? 1e3 : 1e9) {}
 
   Expansion expansion_of(Node node) {
     if (const auto found = expansions_.find(node); found != expansions_.end()) return found->second;
@@ -74,24 +85,112 @@ class Expander {
            });
   }
 
+  /// Returns the exponent of a power that is multiplied out, and otherwise zero.
+  int whole_exponent(const NodeData& data) const {
+    constexpr double kHighestPower = 12;
+    const double power = data.is(Operation::power) ? graph_.known(data.operands[1]).value_or(0) : 0;
+    return power > 0 && power <= kHighestPower && power == std::round(power)
+               ? static_cast<int>(power)
+               : 0;
+  }
+
+  /// Takes nested products and powers apart, so that a repeated factor is seen to be one.
+  Factors factors_of(Node node) {
+    Factors waiting{{node, 1}};
+    Factors factors;
+    while (!waiting.empty()) {
+      const auto [next, power] = *waiting.rbegin();
+      waiting.erase(next);
+      if (!graph_.known(next)) expression::require_degree(power);
+      const NodeData data = graph_[next];
+      const auto [a, b, c] = data.operands;
+      if (!data.uses_fields()) {
+        factors[next] += power;
+      } else if (data.is(Operation::multiply) || data.is(Operation::negate)) {
+        waiting[a] += power;
+        waiting[data.is(Operation::multiply) ? b : graph_.constant(-1)] += power;
+      } else if (whole_exponent(data) > 0) {
+        waiting[a] += power * whole_exponent(data);
+      } else if (power > 1 && (data.is(Operation::sqrt) || data.is(Operation::abs))) {
+        // This makes |A|^2 A a polynomial.
+        waiting[a] += power / 2 * (data.is(Operation::abs) ? 2 : 1);
+        if (power % 2 == 1) factors[next] += 1;
+      } else {
+        factors[next] += power;
+      }
+    }
+    return factors;
+  }
+
+  /// How far the root of a factor such as u - 300 lies from zero.
+  Shift shift_of(Node factor) const {
+    const Polynomial combination = graph_.linear_combination(factor);
+    const double offset = combination.coefficient({});
+    Shift shift;
+    for (const auto& [part, coefficient] : combination.terms()) {
+      if (part.empty() || !graph_[part[0]].uses_fields()) continue;
+      const double size = std::abs(offset) / std::max(1.0, std::abs(coefficient));
+      shift.size = std::max(shift.size, size);
+      if (coefficient * offset >= 0) continue;
+      shift.opposed = std::max(shift.opposed, size);
+      if (graph_[part[0]].is_linear)
+        shift.opposed_to_field = std::max(shift.opposed_to_field, size);
+    }
+    return shift;
+  }
+
   /// A field in a factor such as u - 300, or in a high power of 1 - u, is likely to lie near its
   /// root. Multiplying that out would give terms that nearly cancel, among them a linear one that
-  /// is far stiffer than the equation. So such a factor stays whole.
-  Polynomial polynomial_of_factor(Node node, double power = 1) {
-    constexpr double kLargeOffset = 10;
-    constexpr double kHighPower = 4;
-    const Polynomial combination = graph_.linear_combination(node);
-    const double offset = combination.coefficient({});
-    const bool stays_whole = std::ranges::any_of(combination.terms(), [&](const auto& term) {
-      return term.second * offset < 0 && graph_[term.first[0]].is_linear &&
-             (power >= kHighPower ||
-              std::abs(offset) >= kLargeOffset * std::max(1.0, std::abs(term.second)));
-    });
-    return stays_whole ? Polynomial::unknown(node) : polynomial_of(node);
+  /// is far stiffer than the equation. So such a factor stays whole. A field in 300 + u is more
+  /// likely to be a small departure, and that stays whole only if the cancellation would be severe.
+  Polynomial polynomial_of_product(const Factors& factors) {
+    constexpr double kLargeShift = 10;
+    constexpr int kHighPower = 4;
+    int shifted = 0;
+    double amplification = 1;  // of rounding errors, if every factor is near its root
+    for (const auto& [factor, power] : factors) {
+      const double size = shift_of(factor).size;
+      if (size > 0) shifted += power;
+      amplification *= std::pow(std::max(1.0, 2 * size), power);
+    }
+    const bool may_cancel_severely = shifted > 1 && amplification > most_amplification_;
+    Polynomial product(1);
+    for (const auto& [factor, power] : factors) {
+      const Shift shift = shift_of(factor);
+      const bool stays_whole =
+          (shifted > 1 ? shift.opposed : shift.opposed_to_field) >= kLargeShift ||
+          (shift.opposed > 0 && power >= kHighPower) || (shift.size > 0 && may_cancel_severely);
+      product = product * (stays_whole ? Polynomial(1, Monomial(power, factor))
+                                       : polynomial_of_power(factor, power));
+    }
+    return product;
+  }
+
+  /// In (c + w)^n, a sum w stays whole in its second and higher powers. Its terms might nearly
+  /// cancel, as in u - v, and those powers have no linear part.
+  Polynomial polynomial_of_power(Node base, int power) {
+    Polynomial rest = polynomial_of(base);
+    if (power == 1) return rest;
+    const double offset = rest.coefficient({});
+    if (offset != 0) rest.add(-offset, Monomial{});
+    const bool is_sum = rest.terms().size() > 1 && graph_[base].uses_fields();
+    const Polynomial whole =
+        is_sum ? Polynomial::unknown(offset == 0 ? base
+                                                 : graph_.subtract(base, graph_.constant(offset)))
+               : rest;
+    Polynomial sum;
+    Polynomial its_power(1);
+    double binomial = 1;
+    for (int n = 0; n <= power; ++n) {
+      if (n > 0) its_power = its_power * whole;
+      if (const double factor = binomial * std::pow(offset, power - n); factor != 0)
+        sum.add(factor, n == 1 ? rest : its_power);
+      binomial = binomial * (power - n) / (n + 1);
+    }
+    return sum;
   }
 
   Polynomial polynomial_of_part(Node node) {
-    constexpr double kHighestPower = 12;
     const NodeData data = graph_[node];
     const auto [a, b, c] = data.operands;
     if (!data.uses_fields()) return Polynomial::unknown(node);
@@ -105,23 +204,16 @@ class Expander {
       }
       return sum;
     }
-    if (data.is(Operation::multiply)) {
-      const Polynomial first = polynomial_of_factor(a);
-      return without_squared_roots(first * polynomial_of_factor(b));
-    }
     if (data.is(Operation::divide) && !graph_[b].uses_fields()) {
       const Node inverse = graph_.divide(graph_.constant(1), b);
       return polynomial_of(a) * Polynomial::unknown(inverse);
     }
-    const double power = data.is(Operation::power) ? graph_.known(b).value_or(-1) : -1;
-    if (power < 0 || power > kHighestPower || power != std::round(power))
+    if (!data.is(Operation::multiply) && whole_exponent(data) == 0)
       return Polynomial::unknown(node);
-    Polynomial product(1);
-    for (int n = 0; n < power; ++n) product = product * polynomial_of_factor(a, power);
-    return without_squared_roots(product);
+    return without_squared_roots(polynomial_of_product(factors_of(node)));
   }
 
-  /// Multiplies out abs(u)^2 and sqrt(u)^2, so that |A|^2 A is a polynomial.
+  /// Multiplies out abs(u)^2 and sqrt(u)^2, where they come from different factors.
   Polynomial without_squared_roots(const Polynomial& polynomial) {
     const auto is_squared_root = [&](Node atom, Node next) {
       return atom == next && graph_[atom].uses_fields() &&
@@ -134,8 +226,8 @@ class Expander {
         sum.add(factor, product);
         continue;
       }
-      Polynomial square = polynomial_of(graph_[*root].operands[0]);
-      if (graph_[*root].is(Operation::abs)) square = square * square;
+      const Polynomial square = polynomial_of_product(
+          {{graph_[*root].operands[0], graph_[*root].is(Operation::abs) ? 2 : 1}});
       Monomial others(product.begin(), root);
       others.insert(others.end(), root + 2, product.end());
       sum.add(factor, without_squared_roots(square * Polynomial(1, others)));
@@ -144,6 +236,7 @@ class Expander {
   }
 
   Graph& graph_;
+  double most_amplification_;
   std::map<Node, Polynomial> polynomials_;
   std::map<Node, Expansion> expansions_;
   int depth_ = 0;
@@ -156,7 +249,9 @@ void add_term(Expansion& sum, const Monomial& product, const Symbol& symbol) {
   if (sum[product].is_zero()) sum.erase(product);
 }
 
-Expansion expand(Graph& graph, Node node) { return Expander(graph).expansion_of(node); }
+Expansion expand(Graph& graph, Node node, bool single_precision) {
+  return Expander(graph, single_precision).expansion_of(node);
+}
 
 std::optional<int> component_of(const Graph& graph, Node atom) {
   if (graph[atom].kind == NodeData::Kind::multiplier) atom = graph[atom].operands[0];

@@ -18,8 +18,9 @@ using Expansion = std::map<Monomial, Symbol>;
 /// Adds a term, and drops it if it cancels.
 void add_term(Expansion& sum, const Monomial& product, const Symbol& symbol);
 
-/// Throws std::invalid_argument if the expansion is too large.
-Expansion expand(Graph& graph, Node node);
+/// Factors stay whole where the terms of their expansion might nearly cancel, and more of them do
+/// for a run in single precision. Throws std::invalid_argument if the expansion is too large.
+Expansion expand(Graph& graph, Node node, bool single_precision = false);
 
 /// Returns the component of the state that an atom is linear in, if it is.
 std::optional<int> component_of(const Graph& graph, Node atom);

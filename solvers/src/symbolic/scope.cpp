@@ -68,6 +68,11 @@ Scope::Scope(const options::Settings& settings, const Model& model)
   }
 }
 
+Expansion Scope::expansion_of(Node node) {
+  const std::string key = "compute.precision";
+  return expand(graph, node, settings_.has(key) && settings_.text(key) == "single");
+}
+
 Node Scope::apply_multiplier(const Symbol& symbol, Node operand) {
   return walls.domain.grid.has_chebyshev() ? apply_with_chebyshev(walls, symbol, operand)
                                            : apply_between_walls(walls, symbol, operand);

@@ -9,6 +9,7 @@
 #include "options/src/settings.hpp"
 #include "solvers/src/expression/program.hpp"
 #include "solvers/src/model/model.hpp"
+#include "solvers/src/symbolic/expansion.hpp"
 #include "solvers/src/symbolic/wall_symmetry.hpp"
 
 namespace whorl::solvers {
@@ -29,6 +30,8 @@ class Scope {
   /// Throws std::invalid_argument for a derivative of a field whose conditions contradict each
   /// other along an edge. Its modes jump at some walls, so their derivative is not the field's.
   void require_valid_derivatives(const expression::Tensor& value) const;
+  /// Multiplies out a node, as suits the deck's precision. Throws as solvers::expand() does.
+  Expansion expansion_of(Node node);
   /// Runs `work`, and turns its errors about an expression into a DeckError for `key`.
   void guard(const std::string& key, const std::function<void()>& work) const;
 

@@ -15,7 +15,7 @@ void add_varying_force(const options::Settings& settings, const Field& velocity,
   scope.guard(key, [&] {
     std::vector<int> components;
     for (int c = 0; c < velocity.components; ++c) {
-      terms.by_component[c] = expand(scope.graph, force.entries.at(c).re);
+      terms.by_component[c] = scope.expansion_of(force.entries.at(c).re);
       terms.keys[c] = key;
       components.push_back(c);
     }

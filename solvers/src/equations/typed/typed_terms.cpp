@@ -195,7 +195,7 @@ TypedTerms read_typed_terms(const options::Settings& settings, const std::string
     const std::string key = block + "." + name;
     Index c = components_named(settings, key, name, model).begin;
     for (const Node node : components_of(settings, key, name, scope)) {
-      scope.guard(key, [&] { terms.by_component[c] = expand(scope.graph, node); });
+      scope.guard(key, [&] { terms.by_component[c] = scope.expansion_of(node); });
       terms.keys[c++] = key;
     }
   }

@@ -298,3 +298,37 @@ def test_a_field_near_a_distant_root_needs_few_default_steps(whorl, precision):
     exact = {"a": 300 + 5**-0.25, "b": 300 + 1 / (1 + np.exp(-1)), "c": 1 - 448 ** (-1 / 6)}
     assert {name: found[name].mean() for name in exact} == pytest.approx(exact, rel=1e-5)
     assert whorl.column("step")[-1] < 100
+
+
+@pytest.mark.parametrize("precision", ["double", "single"])
+@pytest.mark.parametrize(
+    ("equation", "root", "power"),
+    [
+        ("-(abs(u) - 100)^7", 100, 7),
+        ("-(abs(u) - 300)^3", 300, 3),
+        ("-(abs(u) - v)^7", 100, 7),
+        ("-(u^2/v - v)^3/(u/v + 1)^3", 100, 3),
+        ("-(u - v)^7 + 1e-30*u^2*v", 100, 7),
+        ("-(u - v)*(abs(u) - v)*(u - v)*(abs(u) - v)*(u - v)", 100, 5),
+        ("-abs(u - v)^6*(u - v)", 100, 7),
+        ("-(1 + abs(u) - v)^5", 100, 5),
+        ("-(u + 65)^3", -65, 3),
+        ("-(u + 65)^7", -65, 7),
+    ],
+)
+def test_a_power_of_a_small_difference_loses_no_digits(whorl, precision, equation, root, power):
+    """The distance d from the root starts at one, and obeys dd/dt = -d^power."""
+    initial = {"u": str(root + 1), "v": str(root + equation.startswith("-(1 +"))}
+    blocks = {"time": {"end": 1}, "compute": {"precision": precision}}
+    deck = typed({"u": "real", "v": "real"}, {"u": equation, "v": "0"}, initial, [8], **blocks)
+    found = solve(whorl, deck)["u"].astype(float).mean() - root
+    assert found == pytest.approx(power ** (-1 / (power - 1)), abs=1e-3)
+
+
+def test_a_power_of_a_sum_of_functions_is_not_multiplied_out(whorl):
+    equation = "((tanh(u) - exp(u))^3 + sin(u) + cos(u) + u)^5 + (tanh(u) + exp(u) + sin(u) + u)^8"
+    u = 0.1
+    rate = ((np.tanh(u) - np.exp(u)) ** 3 + np.sin(u) + np.cos(u) + u) ** 5
+    rate += (np.tanh(u) + np.exp(u) + np.sin(u) + u) ** 8
+    deck = typed({"u": "real"}, {"u": equation}, {"u": str(u)}, [8], time={"dt": 1e-9, "steps": 1})
+    assert (solve(whorl, deck)["u"].mean() - u) / 1e-9 == pytest.approx(rate, rel=1e-6)
