@@ -61,9 +61,9 @@ std::string with_error_bar(double mean, double error) {
 std::string describe(const Averages& averages) {
   const double rounding = averages.single_precision ? 1e-6 : 1e-13;
   std::string text = fmt::format("Averages from t = {:g} to {:g}", averages.from, averages.to);
-  text += averages.stationary ? ", where the flow is stationary:"
+  text += averages.stationary ? ", where the run is stationary:"
                               : fmt::format(
-                                    "; the flow is not yet stationary ({}), so run it for longer "
+                                    "; the run is not yet stationary ({}), so run it for longer "
                                     "before you trust them:",
                                     averages.reason);
   for (const Averages::Quantity& quantity : averages.quantities) {

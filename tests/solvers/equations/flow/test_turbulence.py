@@ -198,7 +198,7 @@ def test_a_resolved_run_balances_and_comes_out_as_forecast(whorl):
     done = whorl.run(*settings)
     averages = whorl.summary()["averages"]
     assert done.stderr == ""
-    assert "where the flow is stationary" in done.stdout
+    assert "where the run is stationary" in done.stdout
     assert averages["stationary"]
     assert abs(averages["dissipation"]["mean"] - 0.1) < 2 * averages["dissipation"]["error"] < 0.01
     assert forecast["r_lambda"] == pytest.approx(averages["r_lambda"]["mean"], 0.15)
