@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <stdexcept>
 
 namespace whorl::solvers {
@@ -123,17 +124,18 @@ class Expander {
   }
 
   /// How far the root of a factor such as u - 300 lies from zero.
-  Shift shift_of(Node factor) const {
-    const Polynomial combination = graph_.linear_combination(factor);
-    const double offset = combination.coefficient({});
+  Shift shift_of(Node factor) {
+    const Polynomial sum = polynomial_of(factor);
+    const double offset = sum.coefficient({});
     Shift shift;
-    for (const auto& [part, coefficient] : combination.terms()) {
-      if (part.empty() || !graph_[part[0]].uses_fields()) continue;
+    for (const auto& [product, coefficient] : sum.terms()) {
+      if (std::ranges::none_of(product, [&](Node atom) { return graph_[atom].uses_fields(); }))
+        continue;
       const double size = std::abs(offset) / std::max(1.0, std::abs(coefficient));
       shift.size = std::max(shift.size, size);
       if (coefficient * offset >= 0) continue;
       shift.opposed = std::max(shift.opposed, size);
-      if (graph_[part[0]].is_linear)
+      if (product.size() == 1 && graph_[product[0]].is_linear)
         shift.opposed_to_field = std::max(shift.opposed_to_field, size);
     }
     return shift;
@@ -143,51 +145,54 @@ class Expander {
   /// root. Multiplying that out would give terms that nearly cancel, among them a linear one that
   /// is far stiffer than the equation. So such a factor stays whole. A field in 300 + u is more
   /// likely to be a small departure, and that stays whole only if the cancellation would be severe.
+  ///
+  /// The terms of a sum w in a factor c + w may cancel too, as in u - v. So w stays whole in all
+  /// but the linear part. Two different sums of fields are multiplied out, since identities need
+  /// that.
   Polynomial polynomial_of_product(const Factors& factors) {
     constexpr double kLargeShift = 10;
     constexpr int kHighPower = 4;
-    int shifted = 0;
+    int sums = 0;
     double amplification = 1;  // of rounding errors, if every factor is near its root
     for (const auto& [factor, power] : factors) {
-      const double size = shift_of(factor).size;
-      if (size > 0) shifted += power;
-      amplification *= std::pow(std::max(1.0, 2 * size), power);
+      if (graph_[factor].uses_fields() && graph_.linear_combination(factor).terms().size() > 1)
+        sums += power;
+      amplification *= std::pow(std::max(1.0, 2 * shift_of(factor).size), power);
     }
-    const bool may_cancel_severely = shifted > 1 && amplification > most_amplification_;
+    const bool may_cancel_severely = sums > 1 && amplification > most_amplification_;
     Polynomial product(1);
+    std::set<Node> whole_sums;
     for (const auto& [factor, power] : factors) {
       const Shift shift = shift_of(factor);
-      const bool stays_whole =
-          (shifted > 1 ? shift.opposed : shift.opposed_to_field) >= kLargeShift ||
-          (shift.opposed > 0 && power >= kHighPower) || (shift.size > 0 && may_cancel_severely);
-      product = product * (stays_whole ? Polynomial(1, Monomial(power, factor))
-                                       : polynomial_of_power(factor, power));
+      const bool stays_whole = (sums > 1 ? shift.opposed : shift.opposed_to_field) >= kLargeShift ||
+                               (shift.opposed > 0 && power >= kHighPower) ||
+                               (shift.size > 0 && may_cancel_severely);
+      Polynomial base = stays_whole ? Polynomial::unknown(factor) : polynomial_of(factor);
+      const double offset = base.coefficient({});
+      if (graph_[factor].uses_fields() && base.terms().size() > (offset == 0 ? 1 : 2) &&
+          (power > 1 || sums > (has_nonlinear_term(factor) ? 1 : 2))) {
+        const Node sum = offset == 0 ? factor : graph_.subtract(factor, graph_.constant(offset));
+        whole_sums.insert(sum);
+        base = Polynomial::unknown(sum);
+        base.add(offset, Monomial{});
+      }
+      for (int n = 0; n < power; ++n) product = product * base;
+    }
+    for (const Node sum : whole_sums) {
+      const double coefficient = product.coefficient({sum});
+      if (coefficient == 0) continue;
+      product.add(-coefficient, Monomial{sum});
+      product.add(coefficient, polynomial_of(sum));
     }
     return product;
   }
 
-  /// In (c + w)^n, a sum w stays whole in its second and higher powers. Its terms might nearly
-  /// cancel, as in u - v, and those powers have no linear part.
-  Polynomial polynomial_of_power(Node base, int power) {
-    Polynomial rest = polynomial_of(base);
-    if (power == 1) return rest;
-    const double offset = rest.coefficient({});
-    if (offset != 0) rest.add(-offset, Monomial{});
-    const bool is_sum = rest.terms().size() > 1 && graph_[base].uses_fields();
-    const Polynomial whole =
-        is_sum ? Polynomial::unknown(offset == 0 ? base
-                                                 : graph_.subtract(base, graph_.constant(offset)))
-               : rest;
-    Polynomial sum;
-    Polynomial its_power(1);
-    double binomial = 1;
-    for (int n = 0; n <= power; ++n) {
-      if (n > 0) its_power = its_power * whole;
-      if (const double factor = binomial * std::pow(offset, power - n); factor != 0)
-        sum.add(factor, n == 1 ? rest : its_power);
-      binomial = binomial * (power - n) / (n + 1);
-    }
-    return sum;
+  bool has_nonlinear_term(Node sum) const {
+    const Polynomial combination = graph_.linear_combination(sum);
+    return std::ranges::any_of(combination.terms(), [&](const auto& term) {
+      return !term.first.empty() && graph_[term.first[0]].uses_fields() &&
+             !graph_[term.first[0]].is_linear;
+    });
   }
 
   Polynomial polynomial_of_part(Node node) {

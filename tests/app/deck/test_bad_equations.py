@@ -96,7 +96,9 @@ TOO_LARGE = {
     "definitions are nested too deeply": chain("sin(-(1 + {a}))", 250),
     "more than 100000 operations": chain("+".join(f"sin({{a}}+{n})" for n in range(250)), 66)
     | {"physics": {"model": "equations", "fields": {"u": "complex"}, "equations": {"u": "a66"}}},
-    "more than 2000 terms": scalar("*".join(f"(sin({n}*u) + cos({n}*u))" for n in range(1, 12))),
+    "more than 2000 terms": scalar(
+        "u" + "".join(f"*(sin({n}*x) + cos({n}*x))" for n in range(1, 12))
+    ),
     "order above 64": chain("lap({a})", 33),
     "products more than 4 deep": chain("u*dx({a})", 8),
     "the limit is 320": chain("sin(u + {a})", 170),
