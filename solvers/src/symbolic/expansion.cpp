@@ -107,7 +107,9 @@ class Expander {
       const auto [a, b, c] = data.operands;
       if (!data.uses_fields()) {
         factors[next] += power;
-      } else if (data.is(Operation::multiply) || data.is(Operation::negate)) {
+        continue;
+      }
+      if (data.is(Operation::multiply) || data.is(Operation::negate)) {
         waiting[a] += power;
         waiting[data.is(Operation::multiply) ? b : graph_.constant(-1)] += power;
       } else if (whole_exponent(data) > 0) {
