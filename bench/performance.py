@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Repeat the measurements of docs/reference/performance.md, and redraw its plot in docs/images.
 
-This takes about 40 minutes on two cores. Build first with `./bootstrap test`, and then run this
+This takes about 15 minutes on two cores. Build first with `./bootstrap test`, and then run this
 script with build/venv/bin/python on an idle machine.
 """
 
@@ -36,7 +36,7 @@ COMMANDS = {
     "hosts": ["several_hosts.py"],
     "outputs": ["many_outputs.py --rounds 2"],
     "checkpoints": ["checkpoints.py 256 --rounds 3"],
-    "projection": ["projection.py 1024 --core-seconds 2.2 --pencil-factor 1.3"],
+    "projection": ["projection.py 1024 --core-seconds 0.55 --pencil-factor 1.3"],
 }
 
 
