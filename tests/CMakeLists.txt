@@ -122,8 +122,10 @@ add_test(NAME serial_mpi COMMAND serial_mpi_test)
 # Optimising instrumented code takes a long time, which pays only for the transforms and their
 # direct sums. The long integrations would take many minutes without it, and are left out.
 if(CMAKE_BUILD_TYPE STREQUAL Sanitize)
+  # GCC's full register allocator is very slow on the thousands of checks in an unrolled butterfly.
+  set(simple_allocator -fira-region=one --param=ira-max-conflict-table-size=1)
   foreach(target whorl_fftcore kernels_cases pipeline_cases transform_cases)
-    target_compile_options(${target} PRIVATE -O1)
+    target_compile_options(${target} PRIVATE -O1 "$<$<CXX_COMPILER_ID:GNU>:${simple_allocator}>")
   endforeach()
   if(NOT WHORL_TEST_THOROUGHLY)
     set_property(TEST solvers.1 APPEND PROPERTY ENVIRONMENT GTEST_FILTER=-${long_tests})
