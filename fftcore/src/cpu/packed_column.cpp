@@ -54,8 +54,7 @@ constexpr Index kElementsAhead = 48;
 
 template <Real T>
 PackedColumn<T>::PackedColumn(const Plan& plan)
-    : used_(static_cast<int>(plan.grid().modes(0) % kLanes<T>)),
-      scratch_(packed_column_packs(plan)) {
+    : used_(partial_lanes(plan)), scratch_(packed_column_packs(plan)) {
   const int axis = plan.grid().column_axis();
   transform_ = make_line_transform<T>({plan.grid().points(axis), plan.grid().highest_mode(axis)},
                                       plan.execution().backend);
